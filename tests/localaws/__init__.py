@@ -1,0 +1,1 @@
+"""A stand-in for AWS on loopback: service models, a strict gateway, Lambda and CloudFormation."""

@@ -1,0 +1,1 @@
+"""Models of the AWS services, which take and return botocore's shapes."""

@@ -1,0 +1,58 @@
+"""Behaviours of AWS that public sources leave open. The product has to work with either answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Switches:
+    # A shift leaves the old group in the action at weight 0, rather than dropping it.
+    weighted_after_shift: bool = True
+    # Writing a deployment group's loadBalancerInfo points every action of the pair at the live group alone.
+    group_write_moves_actions: bool = True
+    # instanceTerminationWaitTimeStarted turns true when the wait begins.
+    termination_flag_turns_true: bool = True
+    # The "already has an active Deployment" error puts "(id=...)" after the group's name.
+    busy_error_has_group_id: bool = False
+    # How many ListDeployments calls or polls miss a new deployment.
+    deployment_listing_lag: int = 0
+    # When the rollback deployment appears. With "never", traffic goes back without one.
+    rollback_appears: Literal["at_once", "late", "never"] = "at_once"
+    # A service's own taskDefinition follows its PRIMARY task set.
+    service_follows_primary: bool = True
+    # A service that once had the ECS controller reports deployments in place of taskSets.
+    task_sets_reported: Literal["always", "once_deployed", "never"] = "always"
+    # How many DescribeTargetGroups calls or polls still show a group's earlier LoadBalancerArns.
+    load_balancer_arns_lag: int = 0
+    # How many of the provider's calls CodeDeploy refuses before it can assume a new role.
+    role_refusals: int = 0
+    # The provider's first CreateDeployment, CreateDeploymentGroup and CreateRule succeed unanswered.
+    first_create_replies_lost: bool = False
+    # CodeDeploy leaves alone the listeners that the group does not name, rather than shifting them too.
+    undeclared_listeners_ignored: bool = True
+    # StopDeployment, ContinueDeployment and GetDeploymentTarget are allowed only by Resource "*".
+    deployment_control_needs_wildcard: bool = False
+    # A stack's LastUpdatedTime changes when its rollback begins.
+    rollback_changes_last_updated_time: bool = False
+
+
+USUAL = Switches()
+
+FLIPPED = Switches(
+    weighted_after_shift=False,
+    group_write_moves_actions=False,
+    termination_flag_turns_true=False,
+    busy_error_has_group_id=True,
+    deployment_listing_lag=2,
+    rollback_appears="late",
+    service_follows_primary=False,
+    task_sets_reported="once_deployed",
+    load_balancer_arns_lag=2,
+    role_refusals=2,
+    first_create_replies_lost=True,
+    undeclared_listeners_ignored=False,
+    deployment_control_needs_wildcard=True,
+    rollback_changes_last_updated_time=True,
+)
+
+PRESETS = {"usual": USUAL, "flipped": FLIPPED}
