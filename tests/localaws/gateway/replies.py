@@ -1,7 +1,7 @@
 """Writes replies from botocore's output shapes. A member that the shape lacks is a bug in a model."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -102,6 +102,6 @@ def _to_xml(shape: Any, value: Any) -> str:
             for key, item in value.items()
         )
     if kind == "timestamp":
-        moment = datetime.fromtimestamp(_epoch(value), UTC)
+        moment = datetime.fromtimestamp(_epoch(value), timezone.utc)
         return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     return str(value).lower() if kind == "boolean" else escape(str(value), QUOTES)

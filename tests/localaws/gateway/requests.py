@@ -22,7 +22,7 @@ QUERY_SCALARS: dict[str, Any] = {
     "long": int,
     "double": float,
     "float": float,
-    "timestamp": lambda text: datetime.fromisoformat(text).timestamp(),
+    "timestamp": lambda text: datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp(),
 }
 
 

@@ -60,7 +60,7 @@ class Signature:
     def _check_time(self, now: float) -> None:
         if not re.fullmatch(self._parts["day"] + r"T\d{6}Z", self._stamp):
             raise _mismatch("Date in Credential scope does not match X-Amz-Date.")
-        signed_at = datetime.fromisoformat(self._stamp).timestamp()
+        signed_at = datetime.strptime(self._stamp, "%Y%m%dT%H%M%S%z").timestamp()
         # A static binary, or a tool, keeps real time while the cloud's clock is simulated.
         if min(abs(signed_at - now), abs(signed_at - time.time())) > MAX_SKEW_SECONDS:
             raise _mismatch(f"Signature expired: {self._stamp} is more than 15 minutes from now.")

@@ -1,0 +1,1 @@
+"""AWS CodeDeploy, for the ECS platform."""

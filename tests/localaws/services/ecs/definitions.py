@@ -1,0 +1,83 @@
+"""Task definitions."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from localaws.errors import AwsError
+from localaws.services import api
+from localaws.services.api import Json
+from localaws.services.ecs.resources import TaskDefinition, short_name
+
+if TYPE_CHECKING:
+    from localaws.cloud import Cloud
+
+
+def invalid(message: str) -> AwsError:
+    return AwsError("InvalidParameterException", message)
+
+
+def _in_units(size: str) -> str:
+    """Registration turns "1 vCPU" and "2GB" into CPU units and MiB."""
+    parts = re.fullmatch(r"([\d.]+) ?(vcpu|gb)?", size.lower())
+    if not parts:
+        raise invalid(f"Invalid 'cpu' or 'memory' setting for task: {size}")
+    return str(int(float(parts[1]) * (1024 if parts[2] else 1)))
+
+
+def _complete_container(container: Json, spec: Json) -> None:
+    if "name" not in container or "image" not in container:
+        raise AwsError("ClientException", "Container.name and Container.image should not be null or empty.")
+    if not (spec.get("memory") or container.get("memory") or container.get("memoryReservation")):
+        message = "At least one of 'memory' or 'memoryReservation' must be specified."
+        raise AwsError("ClientException", f"Invalid setting for container '{container['name']}'. {message}")
+    container.setdefault("cpu", 0)
+    container.setdefault("essential", True)
+    mode = spec.get("networkMode", "bridge")
+    for mapping in container.setdefault("portMappings", []):
+        mapping.setdefault("protocol", "tcp")
+        if "containerPort" not in mapping:
+            continue
+        mapping["hostPort"] = mapping.get("hostPort") or (0 if mode == "bridge" else mapping["containerPort"])
+        if mode != "bridge" and mapping["hostPort"] != mapping["containerPort"]:
+            message = (
+                f"When networkMode={mode}, the host ports and container ports in port mappings must match."
+            )
+            raise AwsError("ClientException", message)
+
+
+class Definitions:
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self.families: dict[str, list[TaskDefinition]] = {}
+
+    def definition(self, reference: str) -> TaskDefinition:
+        family, _, revision = short_name(reference).partition(":")
+        if revision and not revision.isdigit():
+            raise invalid(f"Invalid revision number. Number: {revision}")
+        for each in reversed(self.families.get(family, [])):
+            if each.spec["revision"] == int(revision) if revision else each.spec["status"] == "ACTIVE":
+                return each
+        raise AwsError("ClientException", "Unable to describe task definition.")
+
+    def register_task_definition(self, request: Json) -> Json:
+        spec = api.members_of("ecs", "TaskDefinition", request)
+        spec |= {name: _in_units(size) for name, size in api.pick(spec, ("cpu", "memory")).items()}
+        for container in spec["containerDefinitions"]:
+            _complete_container(container, spec)
+        if "FARGATE" in spec.get("requiresCompatibilities", []) and spec.get("networkMode") != "awsvpc":
+            raise AwsError("ClientException", "Fargate only supports network mode 'awsvpc'.")
+        revisions = self.families.setdefault(spec["family"], [])
+        arn = self.cloud.arn("ecs", f"task-definition/{spec['family']}:{len(revisions) + 1}")
+        spec |= {"taskDefinitionArn": arn, "revision": len(revisions) + 1, "status": "ACTIVE"}
+        revisions.append(TaskDefinition(arn, spec))
+        return {"taskDefinition": spec}
+
+    def describe_task_definition(self, request: Json) -> Json:
+        return {"taskDefinition": self.definition(request["taskDefinition"]).spec}
+
+    def deregister_task_definition(self, request: Json) -> Json:
+        spec = self.definition(request["taskDefinition"]).spec
+        spec["status"] = "INACTIVE"
+        return {"taskDefinition": spec}

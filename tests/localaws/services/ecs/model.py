@@ -1,0 +1,285 @@
+"""Services and their task sets, and ECS as a whole."""
+
+from localaws.errors import AwsError
+from localaws.services import api
+from localaws.services.api import Json, clone
+from localaws.services.ecs import views
+from localaws.services.ecs.clusters import Clusters, check_batch, look_up
+from localaws.services.ecs.definitions import invalid
+from localaws.services.ecs.resources import ImageFault, Service, Task, TaskDefinition, TaskSet, short_name
+from localaws.services.ecs.scheduler import runs_on_instances
+
+TASK_SET_SETTINGS = (
+    "loadBalancers",
+    "launchType",
+    "capacityProviderStrategy",
+    "platformVersion",
+    "networkConfiguration",
+)
+NEEDS_CODE_DEPLOY = {
+    "taskDefinition": "Unable to update task definition",
+    "networkConfiguration": "Unable to update network parameters",
+    "platformVersion": "Unable to update platform version",
+    "loadBalancers": "Unable to update load balancers",
+    "forceNewDeployment": "Cannot force a new deployment",
+}
+LATEST_PLATFORM_VERSION = "1.4.0"
+
+
+def _service_defaults() -> Json:
+    return {
+        "deploymentController": {"type": "ECS"},
+        "schedulingStrategy": "REPLICA",
+        "desiredCount": 1,
+        "loadBalancers": [],
+        "placementConstraints": [],
+        "placementStrategy": [],
+    }
+
+
+def _checked_launch_settings(definition: TaskDefinition, wanted: Json) -> Json:
+    settings: Json = clone(api.pick(wanted, TASK_SET_SETTINGS))
+    if definition.spec["status"] != "ACTIVE":
+        raise invalid("TaskDefinition is inactive")
+    if definition.network_mode == "awsvpc" and "networkConfiguration" not in settings:
+        raise invalid("Network Configuration must be provided when networkMode 'awsvpc' is specified.")
+    if definition.network_mode != "awsvpc" and "networkConfiguration" in settings:
+        raise invalid("Network Configuration is not valid for the given networkMode of this task definition.")
+    if network := settings.get("networkConfiguration", {}).get("awsvpcConfiguration"):
+        network.setdefault("securityGroups", [])
+        network.setdefault("assignPublicIp", "DISABLED")
+    for entry in settings.get("capacityProviderStrategy", []):
+        entry |= {"weight": 0, "base": 0} | entry
+    if runs_on_instances(settings):
+        if "platformVersion" in settings:
+            raise invalid("The platform version must be null when specifying an EC2 launch type.")
+    elif definition.network_mode != "awsvpc":
+        raise invalid("Task definition does not support launch_type FARGATE.")
+    elif settings.get("platformVersion", "LATEST") == "LATEST":
+        settings["platformVersion"] = LATEST_PLATFORM_VERSION
+    return settings
+
+
+class Ecs(Clusters):
+    def crash_image(self, image: str, exit_code: int = 1, after_polls: int = 0) -> None:
+        """Make containers of this image exit: at once, or after they have run for some polls."""
+        self.scheduler.image_faults[image] = ImageFault(exit_code, after_polls)
+
+    def fail_health_checks(self, image: str) -> None:
+        """Make new tasks with this image run, but fail the load balancer's health check."""
+        self.scheduler.image_faults[image] = ImageFault()
+
+    def mend_image(self, image: str) -> None:
+        del self.scheduler.image_faults[image]
+
+    def services(self) -> list[Service]:
+        return [service for cluster in self.clusters.values() for service in cluster.services.values()]
+
+    def find_service(self, cluster: str, name: str) -> Service | None:
+        owner = self.clusters.get(short_name(cluster))
+        service = owner.services.get(short_name(name)) if owner else None
+        return service if service and service.status == "ACTIVE" else None
+
+    def service(self, cluster: str | None, name: str) -> Service:
+        service = self.find_service(self.cluster(cluster).name, name)
+        if not service:
+            raise AwsError("ServiceNotFoundException", "Service not found.")
+        return service
+
+    def tasks_behind(self, target_group_arn: str) -> list[Task]:
+        tasks = (task for service in self.services() for each in service.task_sets for task in each.tasks)
+        return [
+            task
+            for task in tasks
+            if any(
+                group.arn == target_group_arn and target.draining_until is None
+                for group, target in task.targets
+            )
+        ]
+
+    def create_service(self, request: Json) -> Json:
+        cluster, name = self.cluster(request.get("cluster")), request["serviceName"]
+        if self.find_service(cluster.name, name):
+            raise invalid("Creation of service was not idempotent.")
+        definition = self.definition(request.get("taskDefinition", ""))
+        settings = (
+            _service_defaults()
+            | api.members_of("ecs", "Service", request)
+            | {"taskDefinition": definition.arn}
+        )
+        if "launchType" not in settings and not settings.get("capacityProviderStrategy"):
+            strategy = cluster.settings["defaultCapacityProviderStrategy"]
+            settings |= {"capacityProviderStrategy": strategy} if strategy else {"launchType": "EC2"}
+        service = Service(self.cloud.arn("ecs", f"service/{cluster.name}/{name}"), name, cluster, settings)
+        if service.controller == "CODE_DEPLOY" and (service.is_daemon or len(settings["loadBalancers"]) != 1):
+            raise invalid(
+                "A service with the CODE_DEPLOY controller must be a replica with one target group."
+            )
+        for arn in (entry.get("targetGroupArn", "") for entry in settings["loadBalancers"]):
+            if arn in self.cloud.elbv2.target_groups and not self.cloud.elbv2.target_groups[arn].used_by:
+                raise invalid(
+                    f"The target group with targetGroupArn {arn} does not have an associated load balancer."
+                )
+        self.add_task_set(service, definition, settings).status = "PRIMARY"
+        cluster.services[name] = service
+        return {"service": views.service(service, self.cloud.switches)}
+
+    def update_service(self, request: Json) -> Json:
+        service = self.service(request.get("cluster"), request["service"])
+        controller = request.get("deploymentController", {}).get("type", service.controller)
+        redeploying = [name for name in NEEDS_CODE_DEPLOY if request.get(name)]
+        if redeploying and controller == "CODE_DEPLOY":
+            raise invalid(
+                f"{NEEDS_CODE_DEPLOY[redeploying[0]]} on services with a CODE_DEPLOY deployment controller. "
+                "Use AWS CodeDeploy to trigger a new deployment."
+            )
+        settings = service.settings | api.members_of("ecs", "Service", request)
+        if redeploying:
+            settings["taskDefinition"] = self.definition(settings["taskDefinition"]).arn
+            if settings != service.settings or request.get("forceNewDeployment"):
+                self._start_own_deployment(service, settings)
+        service.settings = settings
+        return {"service": views.service(service, self.cloud.switches)}
+
+    def delete_service(self, request: Json) -> Json:
+        service = self.service(request.get("cluster"), request["service"])
+        if service.desired_count and not service.is_daemon and not request.get("force"):
+            raise invalid("The service cannot be stopped while it is scaled above 0.")
+        service.status = "INACTIVE"
+        for task_set in list(service.task_sets):
+            self.remove_task_set(task_set)
+        return {"service": views.service(service, self.cloud.switches)}
+
+    def describe_services(self, request: Json) -> Json:
+        cluster = self.cluster(request.get("cluster"))
+        check_batch(request["services"], "services", 10)
+        names = self._names_by_arn(f"service/{cluster.name}", request["services"])
+        return look_up(
+            "services", names, cluster.services, lambda each: views.service(each, self.cloud.switches)
+        )
+
+    def add_task_set(
+        self, service: Service, definition: TaskDefinition, wanted: Json, external_id: str | None = None
+    ) -> TaskSet:
+        settings = _checked_launch_settings(definition, wanted)
+        for entry in settings["loadBalancers"]:
+            self._check_load_balancer(definition, entry)
+        for entry in settings.get("capacityProviderStrategy", []):
+            self._capacity_provider(entry["capacityProvider"])
+        name = f"ecs-svc/{int(self.cloud.new_id(15), 16):019}"
+        task_set = TaskSet(name, service, definition, settings, "ACTIVE", self.cloud.now(), external_id)
+        service.task_sets.append(task_set)
+        service.target_groups.update(task_set.target_groups)
+        service.has_been_deployed |= external_id is not None
+        self.scheduler.reconcile(task_set)
+        return task_set
+
+    def _check_load_balancer(self, definition: TaskDefinition, entry: Json) -> None:
+        arn, name, port = (
+            entry.get("targetGroupArn"),
+            entry.get("containerName", ""),
+            entry.get("containerPort", 0),
+        )
+        if arn not in self.cloud.elbv2.target_groups:
+            raise invalid(f"Unable to assume role and validate the specified targetGroupArn {arn}.")
+        if all(container["name"] != name for container in definition.containers):
+            raise invalid(f"The container {name} does not exist in the task definition.")
+        if not definition.port_mapping(name, port):
+            raise invalid(f"The container {name} did not have a container port {port} defined.")
+        kind, mode = self.cloud.elbv2.target_groups[arn].settings["TargetType"], definition.network_mode
+        if kind != ("ip" if mode == "awsvpc" else "instance"):
+            raise invalid(
+                f"The provided target group {arn} has target type {kind}, which is incompatible with "
+                f"the {mode} network mode specified in the task definition."
+            )
+
+    def promote(self, task_set: TaskSet) -> None:
+        service = task_set.service
+        service.primary.status, task_set.status = "ACTIVE", "PRIMARY"
+        if self.cloud.switches.service_follows_primary and service.controller != "ECS":
+            service.settings |= task_set.settings | {"taskDefinition": task_set.definition.arn}
+
+    def remove_task_set(self, task_set: TaskSet) -> None:
+        reason = f"Scaling activity initiated by (deployment {task_set.id})"
+        with self.cloud.watch.removing_targets(task_set.target_groups):
+            for task in list(task_set.tasks):
+                self.scheduler.stop(task, "ServiceSchedulerInitiated", reason)
+        task_set.service.task_sets.remove(task_set)
+
+    def _start_own_deployment(self, service: Service, settings: Json) -> None:
+        """A rolling update or, where there is an alternate target group, ECS's own blue/green."""
+        entries = clone(settings["loadBalancers"])
+        for entry in entries:
+            if "advancedConfiguration" in entry and entry["targetGroupArn"] in service.primary.target_groups:
+                advanced = entry["advancedConfiguration"]
+                pair = (advanced["alternateTargetGroupArn"], entry["targetGroupArn"])
+                entry["targetGroupArn"], advanced["alternateTargetGroupArn"] = pair
+        definition = self.definition(settings["taskDefinition"])
+        self.promote(self.add_task_set(service, definition, settings | {"loadBalancers": entries}))
+
+    def _finish_own_deployment(self, service: Service) -> bool:
+        replaced = [each for each in service.task_sets if each.status != "PRIMARY"]
+        if not replaced or not service.primary.is_steady:
+            return False
+        if replaced[-1].retire_at is None:
+            self._shift_own_traffic(service.primary)
+            bake_minutes = service.settings.get("deploymentConfiguration", {}).get("bakeTimeInMinutes", 0)
+            replaced[-1].retire_at = self.cloud.now() + 60 * bake_minutes
+            return True
+        if self.cloud.now() < replaced[-1].retire_at:
+            return False
+        for task_set in replaced:
+            self.remove_task_set(task_set)
+        return True
+
+    def _shift_own_traffic(self, task_set: TaskSet) -> None:
+        for entry in task_set.settings["loadBalancers"]:
+            advanced = entry.get("advancedConfiguration", {})
+            for arn in api.pick(advanced, ("testListenerRule", "productionListenerRule")).values():
+                weights = {advanced["alternateTargetGroupArn"]: 0, entry["targetGroupArn"]: 100}
+                self.cloud.elbv2.set_weights(self.cloud.elbv2.route(arn), weights)
+
+    def tick(self) -> bool:
+        tasks = [
+            task
+            for each in self.clusters.values()
+            for task in each.tasks.values()
+            if task.status != "STOPPED"
+        ]
+        moves = [self.scheduler.advance(task) for task in tasks]
+        for service in self.services():
+            moves += [self.scheduler.reconcile(task_set) for task_set in service.task_sets]
+            if service.controller == "ECS":
+                moves.append(self._finish_own_deployment(service))
+        return any(moves)
+
+    def snapshot(self) -> Json:
+        return {
+            "instances": {
+                name: sorted(each.status for each in cluster.instances.values())
+                for name, cluster in self.clusters.items()
+            },
+            "services": {
+                service.arn: [
+                    {
+                        "status": each.status,
+                        "runs": each.definition.name,
+                        "tasks": len(each.tasks),
+                        **each.settings,
+                    }
+                    for each in service.task_sets
+                ]
+                for service in self.services()
+                if service.status == "ACTIVE"
+            },
+        }
+
+    def leftovers(self) -> list[str]:
+        providers = [
+            each for each in self.capacity_providers.values() if not each["type"].startswith("FARGATE")
+        ]
+        return [
+            *(cluster.arn for cluster in self.clusters.values()),
+            *(service.arn for service in self.services() if service.status == "ACTIVE"),
+            *(provider["capacityProviderArn"] for provider in providers),
+        ]

@@ -1,0 +1,191 @@
+"""Starts and stops tasks, one step for each poll."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING
+
+from localaws.services.api import Json
+from localaws.services.ecs import placement
+from localaws.services.ecs.resources import (
+    Cluster,
+    ImageFault,
+    Instance,
+    Service,
+    Task,
+    TaskDefinition,
+    TaskSet,
+)
+
+if TYPE_CHECKING:
+    from localaws.cloud import Cloud
+
+FIRST_EPHEMERAL_PORT = 32768
+# ECS relaunches ever more slowly while tasks keep failing.
+FAILURES_BEFORE_THROTTLING = 10
+THROTTLED_LAUNCH_SECONDS = 300
+MAX_EVENTS = 100
+
+
+def runs_on_instances(settings: Json) -> bool:
+    providers = [each["capacityProvider"] for each in settings.get("capacityProviderStrategy", [])]
+    return settings.get("launchType") != "FARGATE" and not any(
+        name.startswith("FARGATE") for name in providers
+    )
+
+
+class Scheduler:
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self.image_faults: dict[str, ImageFault] = {}
+        self._numbers = itertools.count(1)
+
+    def advance(self, task: Task) -> bool:
+        faults = {
+            c["name"]: self.image_faults[c["image"]]
+            for c in task.definition.containers
+            if c["image"] in self.image_faults
+        }
+        crashes = {name: fault for name, fault in faults.items() if fault.exit_code is not None}
+        due = {
+            name: each.exit_code or 0
+            for name, each in crashes.items()
+            if task.polls_running >= each.after_polls
+        }
+        failing = [group.arn for group, target in task.targets if group.state_of(target) == "unhealthy"]
+        if due:
+            self._fail(task, "EssentialContainerExited", "Essential container in task exited")
+            task.exit_codes |= due
+        elif failing:
+            reason = f"Task failed ELB health checks in (target-group {failing[0]})"
+            self._fail(task, "ServiceSchedulerInitiated", reason)
+        elif task.status == "PENDING":
+            self._start(task, fails_checks=len(faults) > len(crashes))
+        elif not crashes:
+            return False
+        task.polls_running += 1
+        return True
+
+    def reconcile(self, task_set: TaskSet) -> bool:
+        """A task on a draining instance stops only once its replacement is ready."""
+        before, service = list(task_set.tasks), task_set.service
+        staying = [task for task in before if not task.is_leaving]
+        for task in staying[service.desired_count :]:
+            self.stop(
+                task, "ServiceSchedulerInitiated", f"Scaling activity initiated by (deployment {task_set.id})"
+            )
+        if sum(task.is_ready for task in staying) >= service.desired_count:
+            for task in before:
+                if task.is_leaving:
+                    self.stop(
+                        task, "ServiceSchedulerInitiated", "Container instance is in the DRAINING state"
+                    )
+        scaling_out = False
+        if self.cloud.now() >= task_set.next_launch_at:
+            scaling_out = self._launch_missing(task_set, service.desired_count - len(staying))
+        return scaling_out or task_set.tasks != before
+
+    def _launch_missing(self, task_set: TaskSet, missing: int) -> bool:
+        """Says whether managed scaling was asked for another instance."""
+        service = task_set.service
+        try:
+            for _ in range(missing):
+                instance = self._instance_for(task_set) if runs_on_instances(task_set.settings) else None
+                self.launch(service.cluster, task_set.definition, instance, task_set.id, task_set)
+        except placement.NoRoom as reason:
+            if self._scale_out(task_set):
+                return True
+            advice = (
+                "For more information, see the Troubleshooting section of the Amazon ECS Developer Guide."
+            )
+            self.report(service, f"was unable to place a task because {reason} {advice}")
+        return False
+
+    def _instance_for(self, task_set: TaskSet) -> Instance:
+        service = task_set.service
+        groups = {each["autoScalingGroupArn"].rpartition("/")[2] for each in self._providers(task_set)}
+        instances = [
+            each
+            for each in service.cluster.instances.values()
+            if each.status == "ACTIVE" and (not groups or each.auto_scaling_group in groups)
+        ]
+        constraints = (
+            [{"type": "distinctInstance"}] if service.is_daemon else service.settings["placementConstraints"]
+        )
+        return placement.choose(instances, task_set.definition, constraints, service)
+
+    def _providers(self, task_set: TaskSet) -> list[Json]:
+        names = (each["capacityProvider"] for each in task_set.settings.get("capacityProviderStrategy", []))
+        providers = (self.cloud.ecs.capacity_providers.get(name, {}) for name in names)
+        return [each["autoScalingGroupProvider"] for each in providers if "autoScalingGroupProvider" in each]
+
+    def _scale_out(self, task_set: TaskSet) -> bool:
+        return any(
+            self.cloud.autoscaling.scale_out(each["autoScalingGroupArn"].rpartition("/")[2])
+            for each in self._providers(task_set)
+            if each.get("managedScaling", {}).get("status") == "ENABLED"
+        )
+
+    def launch(
+        self,
+        cluster: Cluster,
+        definition: TaskDefinition,
+        instance: Instance | None,
+        started_by: str | None,
+        task_set: TaskSet | None = None,
+    ) -> Task:
+        arn = self.cloud.arn("ecs", f"task/{cluster.name}/{self.cloud.new_id(32)}")
+        task = Task(
+            arn, next(self._numbers), cluster, definition, task_set, instance, started_by, self.cloud.now()
+        )
+        cluster.tasks[arn] = task
+        for holder in (task_set, instance):
+            if holder:
+                holder.tasks.append(task)
+        return task
+
+    def _start(self, task: Task, *, fails_checks: bool) -> None:
+        task.status = "RUNNING"
+        for entry in task.task_set.settings["loadBalancers"] if task.task_set else []:
+            if group := self.cloud.elbv2.target_groups.get(entry["targetGroupArn"]):
+                target = self.cloud.elbv2.add_target(group, _address(task, entry))
+                target.of_ecs, target.fails_checks = True, fails_checks
+                task.targets.append((group, target))
+
+    def _fail(self, task: Task, code: str, reason: str) -> None:
+        self.stop(task, code, reason)
+        if task_set := task.task_set:
+            task_set.failures += 1
+            if task_set.failures >= FAILURES_BEFORE_THROTTLING:
+                task_set.next_launch_at = self.cloud.now() + THROTTLED_LAUNCH_SECONDS
+                self.report(task_set.service, "is unable to consistently start tasks successfully.")
+
+    def stop(self, task: Task, code: str, reason: str) -> None:
+        now = self.cloud.now()
+        if task.status == "RUNNING":
+            task.exit_codes = {container["name"]: 0 for container in task.definition.containers}
+        task.status = "STOPPED"
+        task.ending = {"stopCode": code, "stoppedReason": reason, "stoppingAt": now, "stoppedAt": now}
+        for group, target in task.targets:
+            self.cloud.elbv2.drain(group, target)
+        for holder in (task.task_set, task.instance):
+            if holder:
+                holder.tasks.remove(task)
+
+    def report(self, service: Service, text: str) -> None:
+        """ECS repeats an event only after hours, so a stuck service has one copy."""
+        message = f"(service {service.name}) {text}"
+        newest_set = max((each.created_at for each in service.task_sets), default=0)
+        if not any(each["message"] == message and each["createdAt"] >= newest_set for each in service.events):
+            event = {"id": self.cloud.new_id(32), "createdAt": self.cloud.now(), "message": message}
+            service.events = [event, *service.events][:MAX_EVENTS]
+
+
+def _address(task: Task, entry: Json) -> Json:
+    if task.instance is None or task.definition.network_mode == "awsvpc":
+        return {
+            "Id": f"10.0.{128 + task.number // 250}.{4 + task.number % 250}",
+            "Port": entry["containerPort"],
+        }
+    mapping = task.definition.port_mapping(entry["containerName"], entry["containerPort"]) or {}
+    return {"Id": task.instance.ec2_id, "Port": mapping.get("hostPort") or FIRST_EPHEMERAL_PORT + task.number}
