@@ -1,0 +1,1 @@
+"""The Lambda host, which runs the real bootstrap."""
