@@ -1,0 +1,113 @@
+"""CloudFormation itself: the stacks, the handlers of their types, and the habits that a test can vary."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from localaws.clock import Clock, Process
+from localaws.cloud import Cloud
+from localaws.errors import AwsError
+from localaws.stack.custom import CustomResources
+from localaws.stack.native import codedeploy, ecs, elbv2
+from localaws.stack.native.autoscaling import AutoScalingGroup
+from localaws.stack.native.inert import Inert
+from localaws.stack.resource import Handler, Resource, ResourceFailed
+from localaws.stack.responses import ResponseBucket
+from localaws.stack.stack import Stack, StackEvent
+from localaws.stack.template import Json
+from localaws.stack.walk import Order
+
+
+@dataclass
+class PlannedFailure:
+    logical_id: str
+    verb: str | None
+    delay: float
+    times: int
+
+
+class CloudFormation:
+    def __init__(self, cloud: Cloud, clock: Clock, bucket: ResponseBucket) -> None:
+        self.cloud = cloud
+        self.clock = clock
+        self.stacks: list[Stack] = []
+        self.order: Order = "template"
+        self.parallel = False
+        """Whether independent resources overlap, as on AWS. One at a time, runs are repeatable."""
+        self.on_event: Callable[[StackEvent], object] = lambda _: None
+        self.custom = CustomResources(clock, bucket)
+        self.services = ecs.Service(cloud)
+        self._inert = Inert(cloud)
+        self._modelled: dict[str, Handler] = {
+            "AWS::AutoScaling::AutoScalingGroup": AutoScalingGroup(cloud, self._find_resource),
+            "AWS::CodeDeploy::Application": codedeploy.Application(cloud),
+            "AWS::CodeDeploy::DeploymentConfig": codedeploy.DeploymentConfig(cloud),
+            "AWS::CodeDeploy::DeploymentGroup": codedeploy.DeploymentGroup(cloud),
+            "AWS::ECS::CapacityProvider": ecs.CapacityProvider(cloud),
+            "AWS::ECS::Cluster": ecs.Cluster(cloud),
+            "AWS::ECS::Service": self.services,
+            "AWS::ECS::TaskDefinition": ecs.TaskDefinition(cloud),
+            "AWS::ElasticLoadBalancingV2::Listener": elbv2.Listener(cloud),
+            "AWS::ElasticLoadBalancingV2::ListenerRule": elbv2.ListenerRule(cloud),
+            "AWS::ElasticLoadBalancingV2::LoadBalancer": elbv2.LoadBalancer(cloud),
+            "AWS::ElasticLoadBalancingV2::TargetGroup": elbv2.TargetGroup(cloud),
+        }
+        self._failures: list[PlannedFailure] = []
+        self._fail_after: set[str] = set()
+
+    def new_stack(self, name: str | None = None) -> Stack:
+        """A stack that is yet to be created. Unnamed ones are app, app2, app3 and so on."""
+        taken = {stack.name for stack in self.stacks if stack.status != "DELETE_COMPLETE"}
+        free = (each for each in ("app", *(f"app{n}" for n in range(2, len(taken) + 2))) if each not in taken)
+        self.stacks.append(Stack(self, name or next(free)))
+        return self.stacks[-1]
+
+    def fail(self, logical_id: str, *, on: str | None = None, after: float = 0, times: int = 1) -> None:
+        """Fails the resource's next operation, or its next "Create", "Update" or "Delete", unperformed."""
+        self._failures.append(PlannedFailure(logical_id, on and on.upper(), after, times))
+
+    def fail_after(self, logical_id: str) -> None:
+        """Acts once as if a later resource failed, as soon as this one is done or found unchanged."""
+        self._fail_after.add(logical_id)
+
+    def describe_stacks(self, request: Json) -> Json:
+        wanted = request.get("StackName")
+        found = [
+            stack
+            for stack in self.stacks
+            if wanted == stack.id or (wanted in (None, stack.name) and stack.status != "DELETE_COMPLETE")
+        ]
+        if wanted and not found:
+            raise AwsError("ValidationError", f"Stack with id {wanted} does not exist")
+        return {"Stacks": [_describe(stack) for stack in found]}
+
+    def handler(self, resource: Resource) -> Handler:
+        return self.custom if resource.is_custom else self._modelled.get(resource.type, self._inert)
+
+    def injected_failure(self, logical_id: str, verb: str) -> Process:
+        for failure in self._failures:
+            if failure.times and failure.logical_id == logical_id and failure.verb in (None, verb):
+                failure.times -= 1
+                yield from self.clock.sleep(failure.delay)
+                raise ResourceFailed("The test made this resource fail.")
+
+    def fails_after(self, logical_id: str) -> bool:
+        planned = logical_id in self._fail_after
+        self._fail_after.discard(logical_id)
+        return planned
+
+    def _find_resource(self, physical_id: str) -> Resource | None:
+        resources = (resource for stack in self.stacks for resource in stack.resources.values())
+        return next((resource for resource in resources if resource.physical_id == physical_id), None)
+
+
+def _describe(stack: Stack) -> Json:
+    return {
+        "StackId": stack.id,
+        "StackName": stack.name,
+        "StackStatus": stack.status,
+        "StackStatusReason": stack.status_reason or None,
+        "CreationTime": stack.created,
+        "LastUpdatedTime": stack.last_updated,
+        "DisableRollback": False,
+        "Outputs": [{"OutputKey": name, "OutputValue": value} for name, value in stack.outputs.items()],
+    }

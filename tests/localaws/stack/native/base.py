@@ -1,0 +1,111 @@
+"""What all native types share: schema checks, replacement, and mapping properties to API calls."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+from localaws.clock import Process
+from localaws.cloud import Cloud
+from localaws.errors import AwsError
+from localaws.services import api
+from localaws.stack.native.schemas import schema_of
+from localaws.stack.resource import Resource, ResourceFailed
+from localaws.stack.template import Json
+
+MAX_POLLS = 200
+
+
+class NativeType:
+    """A Handler that takes no simulated time. Subclasses fill in `make`, `change` and `remove`."""
+
+    service: ClassVar[str] = ""
+    name_property: ClassVar[str] = ""
+    name_limit: ClassVar[int] = 100
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+
+    def make(self, resource: Resource) -> None:
+        raise NotImplementedError
+
+    def change(self, resource: Resource, old: Resource) -> None:
+        """For properties that need no replacement. By default they are ones that no model looks at."""
+
+    def remove(self, resource: Resource) -> None:
+        raise NotImplementedError
+
+    def create(self, resource: Resource) -> Process:
+        schema_of(resource.type).check(resource.properties)
+        with self._acting():
+            self.make(resource)
+        yield from ()
+
+    def update(self, resource: Resource, old: Resource) -> Process:
+        schema = schema_of(resource.type)
+        schema.check(resource.properties)
+        with self._acting():
+            if not schema.needs_replacement(old.applied, resource.properties):
+                self.change(resource, old)
+            elif (name := self._custom_name(resource)) and name == old.applied.get(self.name_property):
+                raise ResourceFailed(
+                    "CloudFormation cannot update a stack when a custom-named resource requires replacing. "
+                    f"Rename {name} and update the stack again."
+                )
+            else:
+                self.make(resource)
+        yield from ()
+
+    def delete(self, resource: Resource) -> Process:
+        with self._acting():
+            try:
+                self.remove(resource)
+            except AwsError as error:
+                if "NotFound" not in error.code and "DoesNotExist" not in error.code:
+                    raise
+        yield from ()
+
+    def name(self, resource: Resource) -> str:
+        return self._custom_name(resource) or resource.invent_name(self.name_limit)
+
+    def call(self, operation: str, properties: Json | None = None, /, **more: Any) -> Json:
+        """Calls the API with those of the properties that the operation has a member for."""
+        shape = api.operation(self.service, operation).input_shape
+        return self.cloud.call(self.service, operation, **_fit(shape, {**(properties or {}), **more}))
+
+    def stabilize(self, resource: Resource, is_stable: Callable[[], object]) -> None:
+        for _ in range(MAX_POLLS):
+            if is_stable():
+                return
+            self.cloud.tick()
+        raise ResourceFailed(f"Resource of type '{resource.type}' did not stabilize.")
+
+    def _custom_name(self, resource: Resource) -> str:
+        return str(resource.properties.get(self.name_property, ""))
+
+    @contextlib.contextmanager
+    def _acting(self) -> Iterator[None]:
+        try:
+            with self.cloud.acting_as("cloudformation"):
+                yield
+        except AwsError as error:
+            raise ResourceFailed(
+                f'Resource handler returned message: "{error.message}" (Error Code: {error.code})'
+            ) from error
+
+
+def _fit(shape: Any, value: Any) -> Any:
+    """Properties differ from API members only in letter case, and in being strings."""
+    match shape.type_name, value:
+        case "structure", dict():
+            names = {name.lower(): name for name in shape.members}
+            known = {names[key.lower()]: item for key, item in value.items() if key.lower() in names}
+            return {name: _fit(shape.members[name], item) for name, item in known.items()}
+        case "list", list():
+            return [_fit(shape.member, item) for item in value]
+        case "integer" | "long", str() if value.removeprefix("-").isdecimal():
+            return int(value)
+        case "double", str():
+            return float(value)
+        case "boolean", str():
+            return {"true": True, "false": False}.get(value.lower(), value)
+    return value
