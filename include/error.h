@@ -1,0 +1,30 @@
+/* Errors are values: a function returns NULL or one of these, and the compiler makes its caller look. */
+#pragma once
+
+#include "text.h"
+
+#define CHECKED __attribute__((warn_unused_result))
+
+enum error_kind {
+    ERROR_FINAL,       /* trying again would end the same way */
+    ERROR_DENIED,      /* the provider's role lacks a permission */
+    ERROR_UNAVAILABLE, /* AWS did not serve the call in all its attempts */
+    ERROR_UNCERTAIN,   /* a write may or may not have happened: look before sending it again */
+    ERROR_CANCELLED,   /* the stack no longer wants the request */
+};
+
+struct error {
+    enum error_kind kind;
+    const char *code; /* AWS's, or "" */
+    const char *message;
+};
+
+CHECKED const struct error *error_new(const char *format, ...) PRINTF_LIKE(1, 2);
+CHECKED const struct error *error_of(enum error_kind kind, const char *code, const char *message);
+/* The same error, with a sentence in front that says what it means here. */
+CHECKED const struct error *error_explain(const struct error *cause, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+/* Both are false for NULL. */
+bool error_has_code(const struct error *error, const char *code);
+bool error_has_kind(const struct error *error, enum error_kind kind);

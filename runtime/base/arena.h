@@ -1,0 +1,22 @@
+/*
+ * All memory outside libcurl, OpenSSL and expat. Each block is its own allocation, so AddressSanitizer
+ * still sees overruns. Running out of memory aborts; in the worker, the supervisor then answers.
+ */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <stddef.h>
+
+struct arena_mark {
+    struct arena_block *newest;
+};
+
+/* Routes cJSON's allocations here. Call it once, first. */
+void arena_init(void);
+/* Zeroed, and never NULL. */
+void *arena_alloc(size_t size) __attribute__((returns_nonnull));
+struct arena_mark arena_mark(void);
+/* Frees everything allocated since the mark. */
+void arena_release(struct arena_mark mark);
+/* Frees everything since the mark but one text, and returns where that is now. */
+const char *arena_release_except(struct arena_mark mark, const char *text);

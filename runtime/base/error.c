@@ -1,0 +1,38 @@
+#include "error.h"
+
+#include "base/arena.h"
+
+const struct error *error_of(enum error_kind kind, const char *code, const char *message)
+{
+    struct error *error = arena_alloc(sizeof *error);
+    *error = (struct error){kind, code, message};
+    return error;
+}
+
+const struct error *error_new(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_vformat(format, arguments);
+    va_end(arguments);
+    return error_of(ERROR_FINAL, "", message);
+}
+
+const struct error *error_explain(const struct error *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *meaning = text_vformat(format, arguments);
+    va_end(arguments);
+    return error_of(cause->kind, cause->code, text_format("%s %s", meaning, cause->message));
+}
+
+bool error_has_code(const struct error *error, const char *code)
+{
+    return error && text_equal(error->code, code);
+}
+
+bool error_has_kind(const struct error *error, enum error_kind kind)
+{
+    return error && error->kind == kind;
+}

@@ -1,0 +1,143 @@
+#include "base/json_reader.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "text.h"
+
+/* Works on a copy of the text, overwriting each flaw with something harmless of the same length. */
+struct scan {
+    char *at;
+    char *end;
+    struct json_rules rules;
+    int depth;
+    bool in_forgiven;
+    const char *flaw;
+};
+
+static void note_flaw(struct scan *scan, const char *flaw)
+{
+    if (!scan->flaw && !scan->in_forgiven)
+        scan->flaw = flaw;
+}
+
+/* The value of the \uXXXX that starts here, or -1. The text ends in NUL, which stops the checks. */
+static long escaped_unit(const char *at)
+{
+    if (at[0] != '\\' || at[1] != 'u')
+        return -1;
+    for (int i = 2; i < 6; i++)
+        if (!isxdigit((unsigned char)at[i]))
+            return -1;
+    return strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
+}
+
+/* The size of the escape that starts here, or 0 when it stands for no character that C can hold. */
+static size_t escape_size(const char *at)
+{
+    if (at[1] != 'u')
+        return at[1] ? 2 : 0;
+    long unit = escaped_unit(at);
+    if (unit >= 0xd800 && unit <= 0xdbff) {
+        long low = escaped_unit(at + 6);
+        return low >= 0xdc00 && low <= 0xdfff ? 12 : 0;
+    }
+    return unit > 0 && (unit < 0xdc00 || unit > 0xdfff) ? 6 : 0;
+}
+
+static void scan_string(struct scan *scan)
+{
+    for (scan->at++; scan->at < scan->end && *scan->at != '"';) {
+        bool escape = *scan->at == '\\';
+        size_t size = escape ? escape_size(scan->at) : 0;
+        if (!escape && *scan->at)
+            size = utf8_character_size(scan->at, (size_t)(scan->end - scan->at));
+        if (size == 0) {
+            note_flaw(scan, escape ? "holds \\u0000 or a broken \\u escape" : "is not valid UTF-8");
+            *scan->at++ = '?';
+        }
+        scan->at += size;
+    }
+}
+
+static void scan_top_level_string(struct scan *scan)
+{
+    const char *start = scan->at + 1;
+    scan_string(scan);
+    size_t length = (size_t)(scan->at - start);
+    const char *forgiven = scan->rules.forgiven;
+    if (forgiven && length == strlen(forgiven) && memcmp(start, forgiven, length) == 0)
+        scan->in_forgiven = true;
+}
+
+/* Leaves "0" for the container that starts here, since "[]" has no room for "null". */
+static void blank_container(struct scan *scan)
+{
+    char *start = scan->at;
+    if (!scan->flaw && !scan->in_forgiven)
+        scan->flaw = text_format("is nested deeper than the limit of %d levels", scan->rules.depth);
+    for (long open = 0; scan->at < scan->end; scan->at++) {
+        if (*scan->at == '"')
+            scan_string(scan);
+        open += (*scan->at == '{' || *scan->at == '[') - (*scan->at == '}' || *scan->at == ']');
+        if (open == 0 || scan->at == scan->end)
+            break;
+    }
+    size_t length = (size_t)(scan->at - start) + (scan->at < scan->end);
+    const char *stand_in = length >= strlen("null") ? "null" : "0";
+    memset(start, ' ', length);
+    memcpy(start, stand_in, strlen(stand_in)); // NOLINT(bugprone-not-null-terminated-result)
+}
+
+static void scan_token(struct scan *scan)
+{
+    switch (*scan->at) {
+    case '"':
+        if (scan->depth == 1)
+            scan_top_level_string(scan);
+        else
+            scan_string(scan);
+        break;
+    case '{':
+    case '[':
+        if (scan->depth >= scan->rules.depth)
+            blank_container(scan);
+        else
+            scan->depth++;
+        break;
+    case '}':
+    case ']':
+        scan->depth--;
+        break;
+    case ',':
+        scan->in_forgiven = scan->in_forgiven && scan->depth > 1;
+        break;
+    default:
+        break;
+    }
+}
+
+struct json_reading json_read(const char *text, size_t length, struct json_rules rules)
+{
+    char *copy = text_slice(text, length);
+    struct scan scan = {.at = copy, .end = copy + length, .rules = rules};
+    for (; scan.at < scan.end; scan.at++)
+        scan_token(&scan);
+
+    const char *rest = NULL;
+    cJSON *value = cJSON_ParseWithLengthOpts(copy, length, &rest, false);
+    if (!value)
+        return (struct json_reading){.flaw = "is not valid JSON"};
+    if (rest + strspn(rest, " \t\r\n") != scan.end)
+        return (struct json_reading){value, "goes on after the end of its JSON"};
+    return (struct json_reading){value, scan.flaw};
+}
+
+cJSON *json_parse(const char *text)
+{
+    struct json_reading reading =
+        json_read(text, strlen(text), (struct json_rules){.depth = JSON_DEPTH_LIMIT});
+    return reading.flaw ? NULL : reading.value;
+}

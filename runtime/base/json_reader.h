@@ -1,0 +1,24 @@
+/*
+ * Parses JSON that may be flawed. cJSON would cut a string at \u0000 and accept bytes that are not UTF-8,
+ * both in silence. This names the flaw and still returns what it can, because even a request that is
+ * refused has to be answered.
+ */
+#pragma once
+
+#include "json.h"
+
+enum {
+    JSON_DEPTH_LIMIT = 32
+};
+
+struct json_rules {
+    int depth;            /* lists and objects below this level are read as null, which is a flaw */
+    const char *forgiven; /* a top-level member whose flaws are not reported */
+};
+
+struct json_reading {
+    cJSON *value;     /* NULL when the text is not JSON at all */
+    const char *flaw; /* completes "the text ..."; NULL when it is sound */
+};
+
+struct json_reading json_read(const char *text, size_t length, struct json_rules rules);

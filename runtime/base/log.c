@@ -1,0 +1,76 @@
+#include "base/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/encoding.h"
+#include "base/secrets.h"
+#include "json.h"
+
+enum {
+    LONGEST_MESSAGE = 16384
+};
+
+static const char *const level_names[] = {"DEBUG", "INFO", "WARN", "ERROR", "FATAL"};
+static char current_request_id[128] = "-";
+
+void log_set_request_id(const char *request_id)
+{
+    (void)snprintf(current_request_id, sizeof current_request_id, "%s", request_id);
+}
+
+static bool is_wanted(enum log_level level)
+{
+    const char *threshold = getenv("AWS_LAMBDA_LOG_LEVEL");
+    for (size_t i = 0; i < COUNT_OF(level_names); i++)
+        if (text_equal_any_case(threshold, level_names[i]))
+            return level >= i;
+    return level >= LOG_INFO || text_equal_any_case(threshold, "TRACE");
+}
+
+static const char *timestamp(void)
+{
+    struct timespec now;
+    struct tm utc;
+    char seconds[32];
+    clock_gettime(CLOCK_REALTIME, &now);
+    (void)strftime(seconds, sizeof seconds, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &utc));
+    return text_format("%s.%03ldZ", seconds, now.tv_nsec / 1000000);
+}
+
+/* A line break in a user's text would otherwise start an entry of the user's own making. */
+static const char *on_one_line(const char *text)
+{
+    struct buffer line = {0};
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte < ' ' || byte == 0x7f)
+            buffer_add(&line, byte == '\n' ? "\\n" : text_format("\\x%02x", byte));
+        else
+            buffer_add_bytes(&line, text, 1);
+    }
+    return buffer_text(&line);
+}
+
+static const char *entry(enum log_level level, const char *message)
+{
+    if (text_equal_any_case(getenv("AWS_LAMBDA_LOG_FORMAT"), "JSON"))
+        return json_print(json_of("timestamp", timestamp(), "level", level_names[level], "requestId",
+                                  current_request_id, "message", message));
+    return on_one_line(
+        text_format("%s %s %s %s", timestamp(), current_request_id, level_names[level], message));
+}
+
+void log_line(enum log_level level, const char *format, ...)
+{
+    if (!is_wanted(level))
+        return;
+
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_shorten(secrets_hide(text_vformat(format, arguments)), LONGEST_MESSAGE);
+    va_end(arguments);
+    (void)puts(utf8_repair(entry(level, message)));
+    (void)fflush(stdout);
+}

@@ -1,0 +1,14 @@
+/* One line for each entry on standard output, as text or as the JSON that Lambda can filter by level. */
+#pragma once
+
+#include "text.h"
+
+enum log_level {
+    LOG_DEBUG,
+    LOG_INFO,
+    LOG_WARN,
+    LOG_ERROR
+};
+
+void log_set_request_id(const char *request_id);
+void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);

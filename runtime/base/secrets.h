@@ -1,0 +1,8 @@
+/* Values that must never be shown. AWS quotes rejected input in its errors, so every outgoing text is
+ * checked. */
+#pragma once
+
+void secrets_add(const char *secret);
+/* Forgets those added. The credentials in the environment stay hidden. */
+void secrets_forget(void);
+const char *secrets_hide(const char *text);
