@@ -1,0 +1,163 @@
+/* One call: signing, sending and retrying. */
+#include "aws/client.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "aws/endpoint.h"
+#include "aws/wire.h"
+#include "base/encoding.h"
+#include "base/log.h"
+
+enum {
+    MOST_ATTEMPTS = 9
+};
+#define LONGEST_ATTEMPT SECONDS(15)
+
+/* Why an attempt failed, as far as trying again is concerned. */
+enum setback {
+    NO_SETBACK,
+    NOT_SERVED,
+    MAYBE_SERVED
+};
+
+struct aws aws_from_environment(const struct platform *platform, const char *function_arn,
+                                const char *trace_id)
+{
+    return (struct aws){
+        .platform = platform,
+        .credentials = {getenv("AWS_ACCESS_KEY_ID"), getenv("AWS_SECRET_ACCESS_KEY"),
+                        getenv("AWS_SESSION_TOKEN")},
+        .region = text_or(getenv("AWS_REGION"), text_or(getenv("AWS_DEFAULT_REGION"), "")),
+        .function_arn = function_arn,
+        .trace_id = trace_id,
+    };
+}
+
+const char *aws_arn(const struct aws *aws, const char *service, const char *resource)
+{
+    return text_format("arn:%s:%s:%s:%s:%s", text_field(aws->function_arn, ':', 1), service, aws->region,
+                       text_field(aws->function_arn, ':', 4), resource);
+}
+
+static const struct error *check_settings(const struct aws *aws)
+{
+    if (!*aws->region || aws->region[strspn(aws->region, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return error_new("The provider function has no usable AWS_REGION.");
+    if (!text_or(aws->credentials.key_id, NULL) || !text_or(aws->credentials.secret, NULL))
+        return error_new(
+            "The provider function has no credentials: AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY "
+            "must be set. SnapStart, which supplies them another way, is not supported.");
+    return NULL;
+}
+
+static bool is_write(const char *operation)
+{
+    return !text_starts_with(operation, "Describe") && !text_starts_with(operation, "Get") &&
+           !text_starts_with(operation, "List") && !text_starts_with(operation, "BatchGet");
+}
+
+static struct http_response send_signed(const struct aws *aws, const struct service *service,
+                                        const struct endpoint *endpoint, const struct wire_request *wire)
+{
+    millis now = aws->platform->now();
+    const char *path = text_format("%s%s", endpoint->path, wire->path);
+    const char *timestamp = sigv4_timestamp(now);
+    cJSON *headers = json_copy(wire->headers);
+    json_set_text(headers, "host", endpoint->host);
+    json_set_text(headers, "x-amz-date", timestamp);
+    json_set_text(headers, "x-amz-security-token", text_or(aws->credentials.token, NULL));
+
+    struct sigv4_request to_sign = {"POST",      path,          "",       headers, wire->body,
+                                    aws->region, service->name, timestamp};
+    json_set_text(headers, "authorization", sigv4_authorization(&to_sign, &aws->credentials));
+    if (text_or(aws->trace_id, NULL))
+        json_set_text(headers, "x-amzn-trace-id", percent_encode(aws->trace_id, "=;:+&[]{}\"',"));
+
+    millis timeout = millis_min(aws->deadline - now, LONGEST_ATTEMPT);
+    if (timeout <= 0)
+        return (struct http_response){HTTP_NOT_SENT, .problem = "no time was left for the call"};
+    return aws->platform->send(&(struct http_request){"POST", text_format("%s%s", endpoint->origin, path),
+                                                      headers, wire->body, timeout});
+}
+
+static enum setback setback_of(const struct http_response *response, const struct error *error)
+{
+    /* Whole codes: CodeDeploy has many that end in LimitExceededException and are permanent. */
+    static const char *const throttled[] = {
+        "Throttling",
+        "ThrottlingException",
+        "ThrottledException",
+        "RequestThrottled",
+        "RequestThrottledException",
+        "TooManyRequestsException",
+        "RequestLimitExceeded",
+        "LimitExceededException",
+        "PriorRequestNotComplete",
+        "ResourceContention",
+        NULL,
+    };
+    if (!error || response->outcome == HTTP_HOPELESS)
+        return NO_SETBACK;
+    if (response->outcome == HTTP_NOT_SENT || response->status == 429 ||
+        text_is_one_of(error->code, throttled))
+        return NOT_SERVED;
+    if (response->outcome == HTTP_BROKEN || response->status >= 500 ||
+        text_starts_with(error->code, "RequestTimeout"))
+        return MAYBE_SERVED;
+    return NO_SETBACK;
+}
+
+static const struct error *name_the_call(const struct service *service, const char *operation,
+                                         const struct error *cause, enum error_kind kind)
+{
+    const char *remedy = kind == ERROR_DENIED ? ". Check the provider function's role." : "";
+    return error_of(kind, cause->code,
+                    text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
+}
+
+static struct reply call_with_retries(const struct aws *aws, const struct service *service,
+                                      const struct endpoint *endpoint, const char *operation,
+                                      const cJSON *input)
+{
+    struct wire_request wire = wire_encode(service, operation, input);
+    /* Any hand-over may run twice, so Invoke is the one write that can simply be sent again. */
+    bool repeatable = !is_write(operation) || service->protocol == PROTOCOL_REST;
+
+    for (int attempt = 1;; attempt++) {
+        struct http_response response = send_signed(aws, service, endpoint, &wire);
+        struct reply reply =
+            response.outcome == HTTP_ANSWERED
+                ? wire_decode(service, operation, &response)
+                : reply_error(error_new("no answer from %s: %s", endpoint->host, response.problem));
+        log_line(LOG_DEBUG, "%s:%s: %s", service->name, operation, reply.error ? reply.error->message : "ok");
+        if (!reply.error)
+            return reply;
+
+        enum setback setback = setback_of(&response, reply.error);
+        millis pause = backoff(attempt);
+        if (setback == NO_SETBACK)
+            return reply_error(name_the_call(service, operation, reply.error, reply.error->kind));
+        if (setback == MAYBE_SERVED && !repeatable)
+            return reply_error(name_the_call(service, operation, reply.error, ERROR_UNCERTAIN));
+        if (attempt == MOST_ATTEMPTS || aws->platform->now() + pause >= aws->deadline)
+            return reply_error(name_the_call(service, operation, reply.error, ERROR_UNAVAILABLE));
+        aws->platform->sleep(pause);
+    }
+}
+
+struct reply aws_call(struct aws *aws, enum aws_service service, const char *operation, const cJSON *input)
+{
+    const struct error *error = check_settings(aws);
+    if (error)
+        return reply_error(error);
+    struct endpoint endpoint = endpoint_of(service_of(service), aws->region);
+    if (endpoint.error)
+        return reply_error(endpoint.error);
+
+    if (aws->before_write && is_write(operation))
+        error = aws->before_write(aws->context);
+    if (error)
+        return reply_error(error);
+    return call_with_retries(aws, service_of(service), &endpoint, operation, input);
+}
