@@ -1,0 +1,6 @@
+#include "types.h"
+
+const struct resource_type *const resource_types[] = {
+    &initial_value_type,
+    NULL,
+};

@@ -1,0 +1,157 @@
+#include "cfn/scalar.h"
+
+#include <regex.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/secrets.h"
+
+enum {
+    LONGEST_QUOTE = 120,
+    MOST_GROUPS = 6
+};
+
+static const char *as_text(const struct property *row, const cJSON *given)
+{
+    const char *text = cJSON_IsString(given) ? json_text(given, "") : json_print(given);
+    return row->flags & VERBATIM ? text : text_trim(text);
+}
+
+static struct scalar must_be(const char *expected, const struct property *row, const char *text)
+{
+    if (row->flags & SECRET)
+        return (struct scalar){.mistake = text_format("must be %s", expected)};
+    return (struct scalar){
+        .mistake = text_format("must be %s, not '%s'", expected, text_shorten(text, LONGEST_QUOTE))};
+}
+
+/* Only ".0" may follow the digits: "1.000" is a thousand in much of the world. */
+static bool parse_integer(const char *text, long *number)
+{
+    const char *digits = text + (*text == '-' || *text == '+');
+    size_t count = strspn(digits, "0123456789");
+    *number = strtol(text, NULL, 10);
+    return count > 0 && count < 16 && text_is_one_of(digits + count, TEXTS("", ".0"));
+}
+
+static struct scalar read_integer(const struct property *row, const char *text)
+{
+    long number = 0;
+    if (!parse_integer(text, &number) || number < row->min || number > row->max)
+        return must_be(text_format("a whole number from %ld to %ld", row->min, row->max), row, text);
+    return (struct scalar){.value = cJSON_CreateNumber((double)number)};
+}
+
+static struct scalar read_boolean(const struct property *row, const char *text)
+{
+    if (!text_equal_any_case(text, "true") && !text_equal_any_case(text, "false"))
+        return must_be("true or false", row, text);
+    return (struct scalar){.value = cJSON_CreateBool(text_equal_any_case(text, "true"))};
+}
+
+static struct scalar read_choice(const struct property *row, const char *text)
+{
+    struct buffer choices = {0};
+    for (const char *const *choice = row->choices; *choice; choice++) {
+        if (text_equal_any_case(*choice, text))
+            return (struct scalar){.value = json_string(*choice)};
+        buffer_add_item(&choices, choice[1] ? ", " : " or ", *choice);
+    }
+    return must_be(buffer_text(&choices), row, text);
+}
+
+/* The kept part of the text, or NULL when it does not have the format. */
+static const char *match(const struct format *format, const char *text)
+{
+    enum {
+        LONGEST_MATCHED = 2048
+    };
+    regex_t pattern;
+    regmatch_t groups[MOST_GROUPS];
+    if (strlen(text) > LONGEST_MATCHED)
+        return NULL;
+    if (regcomp(&pattern, format->pattern, REG_EXTENDED) != 0)
+        abort();
+    bool matches = regexec(&pattern, text, (size_t)format->kept_group + 1, groups, 0) == 0;
+    regfree(&pattern);
+    if (!matches)
+        return NULL;
+    regmatch_t kept = groups[format->kept_group];
+    return text_slice(text + kept.rm_so, (size_t)(kept.rm_eo - kept.rm_so));
+}
+
+static bool is_at_home(const char *arn, struct home home)
+{
+    const char *account = text_field(arn, ':', 4);
+    return (!*home.region || text_equal(text_field(arn, ':', 3), home.region)) &&
+           (!*home.function_account ||
+            text_is_one_of(account, TEXTS(home.function_account, home.stack_account)));
+}
+
+static long count_characters(const char *text)
+{
+    long count = 0;
+    for (; *text; text++)
+        count += !utf8_is_continuation(*text);
+    return count;
+}
+
+static struct scalar read_text(const struct property *row, const char *text, struct home home)
+{
+    const char *kept = row->format ? match(row->format, text) : text;
+    if (!kept)
+        return must_be(row->format->expected, row, text);
+    /* Cut down to its name, an ARN from elsewhere would quietly mean its namesake here. */
+    if (strlen(kept) < strlen(text) && text_starts_with(text, "arn:") && !is_at_home(text, home))
+        return must_be("in the provider's own region and account", row, text);
+    if (row->max && count_characters(kept) > row->max)
+        return (struct scalar){.mistake =
+                                   text_format("is longer than the limit of %ld characters", row->max)};
+    return (struct scalar){.value = json_string(kept)};
+}
+
+struct scalar scalar_read(const struct property *row, const cJSON *given, struct home home)
+{
+    if (cJSON_IsArray(given) || cJSON_IsObject(given))
+        return (struct scalar){.mistake = text_format("must be a single value, not %s",
+                                                      cJSON_IsArray(given) ? "a list" : "an object")};
+    const char *text = as_text(row, given);
+    if (row->flags & SECRET)
+        secrets_add(text);
+    if (text_contains(text, "{{resolve:"))
+        return (struct scalar){.mistake =
+                                   "holds {{resolve:...}}, which CloudFormation does not resolve for custom "
+                                   "resources; pass the value as a NoEcho parameter"};
+    if (row->type == PROPERTY_INTEGER)
+        return read_integer(row, text_trim(text));
+    if (row->type == PROPERTY_BOOLEAN)
+        return read_boolean(row, text_trim(text));
+    return row->choices ? read_choice(row, text) : read_text(row, text, home);
+}
+
+cJSON *scalar_coerce(const struct property *row, const cJSON *given)
+{
+    struct scalar scalar = scalar_read(row, given, (struct home){"", "", ""});
+    if (scalar.value)
+        return scalar.value;
+    return row->type == PROPERTY_INTEGER ? cJSON_CreateNumber((double)json_int(given, "")) : json_copy(given);
+}
+
+const char *suggest_nearest(const char *given, const cJSON *names)
+{
+    const char *nearest = NULL;
+    size_t shortest = SIZE_MAX;
+    json_each(name, names) {
+        size_t distance = text_distance(given, json_text(name, ""));
+        /* "Cluster" is nearer to "ClusterName" than counting edits would say. */
+        if (strlen(given) > 3 && strcasestr(json_text(name, ""), given))
+            distance = (distance + 3) / 4;
+        if (distance < shortest) {
+            shortest = distance;
+            nearest = json_text(name, "");
+        }
+    }
+    return nearest ? text_format(". Did you mean %s?", nearest) : "";
+}

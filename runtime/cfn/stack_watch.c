@@ -1,0 +1,77 @@
+#include "cfn/stack_watch.h"
+
+static struct reply describe_stack(struct run *run)
+{
+    const cJSON *input = json_of("StackName", json_text(run->event->json, "StackId"));
+    run->stack_checked = run_now(run);
+    return reply_part(aws_call(&run->aws, AWS_CLOUDFORMATION, "DescribeStacks", input), "Stacks.0");
+}
+
+static enum stack_mood mood_of(const cJSON *stack, enum request_type type)
+{
+    const char *status = json_text(stack, "StackStatus");
+    if (!text_contains(status, "_IN_PROGRESS") || text_contains(status, "CLEANUP") ||
+        text_contains(status, "DELETE"))
+        return STACK_NOT_WAITING;
+    if (!text_contains(status, "ROLLBACK"))
+        return STACK_FORWARD;
+    return type == REQUEST_UPDATE ? STACK_ROLLING_BACK : STACK_NOT_WAITING;
+}
+
+static const struct error *read_mood(struct run *run)
+{
+    run->stack_mood = STACK_UNKNOWN;
+    if (run->event->source != EVENT_CLOUDFORMATION || run->type->is_offline ||
+        run->request.type == REQUEST_DELETE)
+        return NULL;
+
+    struct reply stack = describe_stack(run);
+    /* ValidationError: no such stack, as when it is in another account than the provider. */
+    if (error_has_kind(stack.error, ERROR_DENIED) || error_has_code(stack.error, "ValidationError")) {
+        request_warn(&run->request, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
+        return NULL;
+    }
+    if (stack.body) {
+        run->stack_mood = mood_of(stack.body, run->request.type);
+        run->stack_updated = json_text(stack.body, "LastUpdatedTime");
+        run->step_may_write = run->stack_mood != STACK_NOT_WAITING;
+    }
+    return stack.error;
+}
+
+const struct error *stack_watch_begin(struct run *run)
+{
+    const struct error *error = run->stack_mood == STACK_UNREAD ? read_mood(run) : NULL;
+    run->request.is_rollback = run->stack_mood == STACK_ROLLING_BACK;
+    run->request.operation = run->stack_mood == STACK_UNKNOWN
+                                 ? text_format("%lld", (long long)run->event->issued)
+                                 : run->stack_updated;
+    return error;
+}
+
+const struct error *stack_watch_check(struct run *run, millis max_age)
+{
+    static const char cancelled[] = "The request was cancelled: its stack is no longer waiting for it";
+    if (run->stack_mood == STACK_NOT_WAITING)
+        return error_of(ERROR_CANCELLED, "", text_format("%s.", cancelled));
+    if (run->stack_mood != STACK_FORWARD || (max_age > 0 && run_now(run) - run->stack_checked < max_age))
+        return NULL;
+
+    /* Not knowing is no reason to abandon a deployment; the next check may do better. */
+    const cJSON *stack = describe_stack(run).body;
+    if (!stack || (mood_of(stack, run->request.type) == STACK_FORWARD &&
+                   text_equal(json_text(stack, "LastUpdatedTime"), run->stack_updated)))
+        return NULL;
+    return error_of(ERROR_CANCELLED, "", text_format("%s (%s).", cancelled, json_text(stack, "StackStatus")));
+}
+
+bool request_may_clear_remains(struct request *req)
+{
+    struct run *run = run_of(req);
+    if (!json_get(req->state, "mayClearRemains")) {
+        const cJSON *stack = run->event->source == EVENT_CLOUDFORMATION ? describe_stack(run).body : NULL;
+        json_set_flag(req->state, "mayClearRemains",
+                      !json_is(stack, "StackStatus", "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS"));
+    }
+    return json_flag(req->state, "mayClearRemains");
+}

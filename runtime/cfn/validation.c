@@ -1,0 +1,222 @@
+#include "cfn/validation.h"
+
+#include "cfn/scalar.h"
+
+enum {
+    MOST_FINDINGS_SHOWN = 40,
+    LONGEST_NAME_SHOWN = 80
+};
+
+struct reading {
+    struct findings findings;
+    struct home home;
+    bool from_aws; /* take what is there, and find no fault */
+};
+
+static cJSON *read_object(struct reading *reading, const struct property *table, const cJSON *given,
+                          const char *path);
+
+void findings_add(struct findings *findings, const char *path, const char *format, ...)
+{
+    if (++findings->count > MOST_FINDINGS_SHOWN)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *mistake = text_vformat(format, arguments);
+    va_end(arguments);
+    const char *stop = *text_after_last(mistake, '?') ? "." : "";
+    buffer_add_item(&findings->text, " ", text_format("%s %s%s", path, mistake, stop));
+}
+
+/* A template's way to leave something out: "", or a list or object that holds nothing else. */
+static bool is_blank(const cJSON *given)
+{
+    json_each(item, given)
+        if (!is_blank(item))
+            return false;
+    return !cJSON_IsNumber(given) && !cJSON_IsBool(given) && !*text_trim(json_text(given, ""));
+}
+
+static bool is_absent(const struct property *row, const cJSON *given)
+{
+    if (row->flags & MAY_BE_EMPTY)
+        return !json_get(given, "");
+    if (row->flags & VERBATIM && cJSON_IsString(given))
+        return json_is_empty(given);
+    return is_blank(given);
+}
+
+static const char *member_path(const char *path, const char *name)
+{
+    return text_format("%s%s%s", path, *path ? "." : "", text_shorten(name, LONGEST_NAME_SHOWN));
+}
+
+static cJSON *read_scalar(struct reading *reading, const struct property *row, const cJSON *given,
+                          const char *path)
+{
+    if (reading->from_aws)
+        return scalar_coerce(row, given);
+    struct scalar scalar = scalar_read(row, given, reading->home);
+    if (scalar.mistake)
+        findings_add(&reading->findings, path, "%s", scalar.mistake);
+    return scalar.value;
+}
+
+static cJSON *read_map(struct reading *reading, const struct property *row, const cJSON *given,
+                       const char *path)
+{
+    cJSON *map = json_object();
+    if (reading->from_aws) {
+        json_each(entry, json_get(given, "entry"))
+            json_set(map, json_text(entry, "key"), json_get(entry, "value"));
+    } else if (json_count(given, "") > row->max_items) {
+        findings_add(&reading->findings, path, "has more than the limit of %ld entries", row->max_items);
+    } else {
+        json_each(entry, given) {
+            if (json_member(map, entry->string))
+                findings_add(&reading->findings, member_path(path, entry->string), "is given twice");
+            if (!is_absent(row, entry))
+                json_set(map, entry->string,
+                         read_scalar(reading, row, entry, member_path(path, entry->string)));
+        }
+    }
+    return map;
+}
+
+static cJSON *read_one(struct reading *reading, const struct property *row, const cJSON *given,
+                       const char *path)
+{
+    if (row->type != PROPERTY_OBJECT && row->type != PROPERTY_MAP)
+        return read_scalar(reading, row, given, path);
+    if (!cJSON_IsObject(given)) {
+        findings_add(&reading->findings, path, "must be an object with named members");
+        return NULL;
+    }
+    return row->type == PROPERTY_MAP ? read_map(reading, row, given, path)
+                                     : read_object(reading, row->members, given, path);
+}
+
+static cJSON *read_list(struct reading *reading, const struct property *row, const cJSON *given,
+                        const char *path)
+{
+    const cJSON *items = cJSON_IsArray(given) ? given : json_list_of(given);
+    long count = 0;
+    json_each(item, items)
+        count += !is_blank(item);
+    if (!reading->from_aws && (count < row->min_items || count > row->max_items)) {
+        if (row->min_items == row->max_items)
+            findings_add(&reading->findings, path, "must have exactly %s, not %ld",
+                         text_count(row->max_items, "item"), count);
+        else
+            findings_add(&reading->findings, path, "has %ld items; the limit is %ld", count, row->max_items);
+        return NULL;
+    }
+
+    cJSON *list = json_list();
+    long position = 0;
+    json_each(item, items) {
+        if (!is_blank(item))
+            cJSON_AddItemToArray(list, read_one(reading, row, item, text_format("%s[%ld]", path, position)));
+        position++;
+    }
+    return list;
+}
+
+static cJSON *read_absent(struct reading *reading, const struct property *row, const char *path)
+{
+    if (row->flags & REQUIRED)
+        findings_add(&reading->findings, path, "is required");
+    if (!row->fallback)
+        return NULL;
+    if (row->type == PROPERTY_OBJECT)
+        return read_object(reading, row->members, NULL, path);
+    return scalar_coerce(row, json_string(row->fallback));
+}
+
+static cJSON *read_property(struct reading *reading, const struct property *row, const cJSON *given,
+                            const char *path)
+{
+    if (is_absent(row, given))
+        return read_absent(reading, row, path);
+    if (row->type != PROPERTY_REFUSED)
+        return row->flags & LIST ? read_list(reading, row, given, path) : read_one(reading, row, given, path);
+
+    if (!cJSON_IsFalse(given) && !text_equal_any_case(text_trim(json_text(given, "")), "false"))
+        findings_add(&reading->findings, path, "cannot be used: %s", row->doc);
+    return NULL;
+}
+
+static const struct property *row_named(const struct property *table, const char *name)
+{
+    for (const char *trimmed = text_trim(name); table->name; table++)
+        if (text_equal_any_case(table->name, trimmed))
+            return table;
+    return NULL;
+}
+
+static void report_unknown(struct reading *reading, const struct property *table, const char *name,
+                           const char *path)
+{
+    bool is_cloudformations =
+        text_equal_any_case(name, "ServiceToken") || text_equal_any_case(name, "ServiceTimeout");
+    if (reading->from_aws || (is_cloudformations && !*path))
+        return;
+    if (reading->findings.count >= MOST_FINDINGS_SHOWN) {
+        reading->findings.count++;
+        return;
+    }
+    cJSON *names = json_list();
+    for (; table->name; table++)
+        if (table->type != PROPERTY_REFUSED)
+            json_push_text(names, table->name);
+    findings_add(&reading->findings, member_path(path, name), "is not a known property%s",
+                 suggest_nearest(name, names));
+}
+
+static cJSON *read_object(struct reading *reading, const struct property *table, const cJSON *given,
+                          const char *path)
+{
+    enum {
+        MOST_ROWS = 32
+    };
+    const cJSON *values[MOST_ROWS] = {0};
+    json_each(member, given) {
+        const struct property *row = row_named(table, member->string);
+        if (!row)
+            report_unknown(reading, table, member->string, path);
+        else if (values[row - table])
+            findings_add(&reading->findings, member_path(path, row->name), "is given twice");
+        else
+            values[row - table] = member;
+    }
+
+    cJSON *object = json_object();
+    for (const struct property *row = table; row->name; row++)
+        cJSON_AddItemToObject(object, row->name,
+                              read_property(reading, row, values[row - table], member_path(path, row->name)));
+    return object;
+}
+
+cJSON *schema_absorb(const struct property *table, const cJSON *described)
+{
+    return read_object(&(struct reading){.from_aws = true}, table,
+                       cJSON_IsObject(described) ? described : NULL, "");
+}
+
+struct validated validate(const struct resource_type *type, const cJSON *given, struct home home)
+{
+    struct reading reading = {.home = home};
+    if (!cJSON_IsObject(given) && !is_blank(given))
+        findings_add(&reading.findings, "ResourceProperties", "must be an object with named members");
+    cJSON *properties = read_object(&reading, type->properties, cJSON_IsObject(given) ? given : NULL, "");
+    if (type->check)
+        type->check(properties, &reading.findings);
+
+    long count = reading.findings.count;
+    if (count == 0)
+        return (struct validated){properties, NULL};
+    const char *rest =
+        count > MOST_FINDINGS_SHOWN ? text_format(" And %ld more.", count - MOST_FINDINGS_SHOWN) : "";
+    return (struct validated){
+        properties, error_new("Invalid properties: %s%s", buffer_text(&reading.findings.text), rest)};
+}

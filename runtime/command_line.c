@@ -1,0 +1,86 @@
+#include "command_line.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/secrets.h"
+#include "cfn/catalogue.h"
+#include "cfn/event.h"
+#include "cfn/validation.h"
+
+enum {
+    EXIT_OK,
+    EXIT_INVALID,
+    EXIT_USAGE
+};
+
+static const char usage[] =
+    "cfn-bluegreen " CFN_BLUEGREEN_VERSION
+    ": CloudFormation custom resources for ECS blue/green deployments.\n"
+    "\n"
+    "This is an AWS Lambda custom runtime. Lambda starts it from a layer or from a function's code, with\n"
+    "AWS_LAMBDA_RUNTIME_API set. To install it in an account, run ./build.sh deploy --bucket NAME.\n"
+    "\n"
+    "Usage: bootstrap OPTION\n"
+    "  --check FILE  validate the properties of an event (- for standard input), and print them as read\n"
+    "  --describe    print every resource type's properties and attributes as JSON\n"
+    "  --version     print the version\n"
+    "  --help        print this\n";
+
+static int print(FILE *stream, const char *text, int status)
+{
+    return fprintf(stream, "%s%s", text, *text_after_last(text, '\n') ? "\n" : "") < 0 ? EXIT_INVALID
+                                                                                       : status;
+}
+
+static const struct error *read_file(const char *path, struct buffer *content)
+{
+    FILE *file = text_equal(path, "-") ? stdin : fopen(path, "rb");
+    if (!file)
+        return error_new("Cannot read %s: %s.", path, strerror(errno));
+    char chunk[4096];
+    for (size_t size; content->length < HTTP_REPLY_LIMIT && (size = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        buffer_add_bytes(content, chunk, size);
+    const struct error *error = ferror(file) ? error_new("Cannot read %s: %s.", path, strerror(errno)) : NULL;
+    (void)fclose(file);
+    return error;
+}
+
+static struct validated check_event(const char *path)
+{
+    struct buffer content = {0};
+    const struct error *error = read_file(path, &content);
+    if (error)
+        return (struct validated){.error = error};
+    struct event event = event_read(buffer_text(&content), content.length);
+    if (event.flaw)
+        return (struct validated){.error = event.flaw};
+    const struct resource_type *type = catalogue_find(resource_types, event.resource_type);
+    if (!type)
+        return (struct validated){.error = catalogue_unknown(resource_types, event.resource_type)};
+    return validate(type, event.properties, (struct home){"", "", ""});
+}
+
+static int check(const char *path)
+{
+    struct validated validated = check_event(path);
+    if (validated.error)
+        return print(stderr, secrets_hide(validated.error->message), EXIT_INVALID);
+    return print(stdout, secrets_hide(json_print(validated.properties)), EXIT_OK);
+}
+
+int command_line_run(int count, char *const *arguments)
+{
+    const char *option = count > 0 ? arguments[0] : "";
+    if (count == 1 && text_is_one_of(option, TEXTS("--help", "-h")))
+        return print(stdout, usage, EXIT_OK);
+    if (count == 1 && text_equal(option, "--version"))
+        return print(stdout, "cfn-bluegreen " CFN_BLUEGREEN_VERSION, EXIT_OK);
+    if (count == 1 && text_equal(option, "--describe"))
+        return print(stdout, json_print(catalogue_describe(resource_types)), EXIT_OK);
+    if (count == 2 && text_equal(option, "--check"))
+        return check(arguments[1]);
+    const char *complaint = count > 0 ? text_format("bootstrap: wrong use of '%s'\n\n", option) : "";
+    return print(stderr, text_format("%s%s", complaint, usage), EXIT_USAGE);
+}

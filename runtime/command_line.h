@@ -1,0 +1,5 @@
+/* What the binary does when a person runs it. */
+#pragma once
+
+/* Returns the exit status. */
+int command_line_run(int count, char *const *arguments);
