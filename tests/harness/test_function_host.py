@@ -8,7 +8,6 @@ import botocore.session
 import pytest
 
 from localaws.clock import Stalled
-from localaws.function.invocation import Trace
 
 RUNTIME = [sys.executable, "-IS", Path(__file__).with_name("scripted_runtime.py")]
 
@@ -93,10 +92,15 @@ def test_a_real_clock_enforces_the_timeout_too(make_aws):
     assert aws.function.invoke({"sleeps": [60]}).outcome == "timeout"
 
 
-def test_a_chain_ends_after_sixteen_invocations(aws):
-    invocation = aws.function.invoke({})
-    while invocation.outcome == "response":
-        invocation = aws.function.invoke({}, Trace.following(invocation.result["trace"]))
+def test_a_chain_ends_after_sixteen_invocations(aws, client):
+    def pass_the_trace_on(request, **_):
+        request.headers["X-Amzn-Trace-Id"] = aws.function.invocations[-1].result["trace"]
+
+    client.meta.events.register("before-send", pass_the_trace_on)
+    aws.function.invoke({})
+    for _ in range(16):
+        client.invoke(FunctionName=aws.service_token, InvocationType="Event")
+        aws.settle()
     assert [each.outcome for each in aws.function.invocations] == ["response"] * 16 + ["dropped"]
 
 

@@ -50,9 +50,9 @@ class Function:
         """All that was printed so far, environment by environment."""
         return "".join(each.read_log().decode(errors="replace") for each in self.environments)
 
-    def invoke(self, event: Any, trace: Trace | None = None) -> Invocation:
+    def invoke(self, event: Any) -> Invocation:
         """Runs the function once and waits for it. The event is bytes, or anything that JSON can hold."""
-        invocation = self.start(Invocation(_encode(event), trace or Trace()))
+        invocation = self.start(Invocation(_encode(event)))
         self._clock.run_until(lambda: invocation.ended)
         return invocation
 
