@@ -1,4 +1,4 @@
-"""Cuts the models' whole lists into short pages, so that a client which stops at the first one is found out."""
+"""Cuts the models' whole lists into short pages, to find out a client that stops at the first one."""
 
 import re
 

@@ -29,7 +29,7 @@ def needed(cloud: Cloud, call: Call) -> Iterator[Permission]:
 
 
 def _request_tags(params: Json) -> Json:
-    tags = {tag.get("Key"): tag.get("Value", "") for tag in params.get("Tags", params.get("tags", []))}
+    tags = {tag.get("Key"): tag.get("Value", "") for tag in params.get("Tags") or params.get("tags", [])}
     keys = params.get("TagKeys", list(tags))
     return {"aws:TagKeys": keys, **{f"aws:RequestTag/{key}": value for key, value in tags.items()}}
 

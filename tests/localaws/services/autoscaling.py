@@ -195,8 +195,8 @@ class AutoScaling:
         if request["ShouldDecrementDesiredCapacity"]:
             if group.settings["DesiredCapacity"] == group.settings["MinSize"]:
                 raise _invalid(
-                    f"Currently, desiredSize equals minSize ({group.settings['MinSize']}). Terminating instance "
-                    "without replacement will violate group's min size constraint."
+                    f"Currently, desiredSize equals minSize ({group.settings['MinSize']}). "
+                    "Terminating instance without replacement will violate group's min size constraint."
                 )
             group.settings["DesiredCapacity"] -= 1
         self._terminate(next(machine for machine in group.machines if machine.id == instance_id))
@@ -260,7 +260,7 @@ class AutoScaling:
         moved = not before == len(group.machines) == desired
         while len(group.machines) < desired:
             group.machines.append(Machine(f"i-{self.cloud.new_id(17)}"))
-        # Scale-in knows nothing of tasks. Taking the busiest instances makes a client that relies on luck fail.
+        # Scale-in knows nothing of tasks. Taking the busiest instances exposes a client that trusts to luck.
         for machine in sorted(group.machines, key=_task_count)[desired:]:
             self._terminate(machine)
         return moved

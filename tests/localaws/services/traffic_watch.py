@@ -35,7 +35,7 @@ class TrafficWatch:
         had_traffic, is_new = route.shares(), not route.actions
         known_partners = route.weights()
         yield
-        # Templates start a test listener on the second group, before any deployment group says that it is one.
+        # Templates start a test listener on the second group, before a deployment group names it as one.
         if is_new and route is route.listener and self._cloud.actor != "provider":
             return
         partners = {*known_partners, *route.weights()}

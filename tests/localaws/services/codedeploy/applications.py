@@ -153,9 +153,9 @@ class Applications:
         if self.application(application)["computePlatform"] != "ECS":
             raise AwsError(
                 "InvalidLoadBalancerInfoException",
-                "The specification for load balancing in the deployment group is invalid. The deploymentOption "
-                "value is set to WITH_TRAFFIC_CONTROL, but either no load balancer was specified in elbInfoList "
-                "or no target group was specified in targetGroupInfoList.",
+                "The specification for load balancing in the deployment group is invalid. The "
+                "deploymentOption value is set to WITH_TRAFFIC_CONTROL, but either no load balancer was "
+                "specified in elbInfoList or no target group was specified in targetGroupInfoList.",
             )
         self._check_name_is_free(application, name)
         tags = _merged_tags({}, request.get("tags", []))

@@ -107,12 +107,13 @@ class Deployment:
             raise Ended("DEPLOYMENT_GROUP_MISSING", "The deployment group was deleted.")
         if self.blue and self.blue.service.status != "ACTIVE":
             raise Ended("INVALID_ECS_SERVICE", "The ECS service is not active.")
-        alarms = self.request.get("overrideAlarmConfiguration", self.settings.get("alarmConfiguration", {}))
+        alarms = self.request.get("overrideAlarmConfiguration") or self.settings.get("alarmConfiguration", {})
         watched = [each["name"] for each in alarms["alarms"]] if alarms.get("enabled") else []
         if firing := [f"<{name}>" for name in watched if name in self.cloud.codedeploy.firing_alarms]:
             message = (
-                "One or more alarms have been activated according to the Amazon CloudWatch metrics you selected, "
-                f"and the affected deployments have been stopped. Activated alarms: {', '.join(firing)}"
+                "One or more alarms have been activated according to the Amazon CloudWatch metrics you "
+                "selected, and the affected deployments have been stopped. "
+                f"Activated alarms: {', '.join(firing)}"
             )
             raise Ended("ALARM_ACTIVE", message, "Stopped")
 
@@ -206,17 +207,20 @@ class Deployment:
         if not (yield from self._wait(HOOK_MINUTES, lambda: not {function, name} & model.silent_hooks)):
             raise Ended(
                 "HOOK_EXECUTION_FAILURE",
-                "The deployment timed out while waiting for a status callback. CodeDeploy expects a status "
-                "callback within one hour after a deployment hook is invoked.",
+                "The deployment timed out while waiting for a status callback. CodeDeploy expects a "
+                "status callback within one hour after a deployment hook is invoked.",
             )
         if {function, name} & model.failing_hooks:
             self.events[event]["diagnostics"] = {"errorCode": "ScriptFailed", "scriptName": function}
-            message = "The deployment failed because one or more of the lifecycle event validation functions failed."
+            message = (
+                "The deployment failed because one or more of the lifecycle event validation "
+                "functions failed."
+            )
             raise Ended("HOOK_EXECUTION_FAILURE", message)
 
     def _create_green(self, spec: appspec.AppSpec, blue: TaskSet, idle: str) -> TaskSet:
         ecs = self.cloud.ecs
-        # No source says what becomes of a set left by a failure without rollback. Kept, it would share traffic.
+        # No source says what becomes of a set left by a failure without rollback. It would share traffic.
         for abandoned in [each for each in blue.service.task_sets if each is not blue]:
             ecs.remove_task_set(abandoned)
         settings = blue.settings | {"platformVersion": None} | spec.settings
@@ -231,9 +235,9 @@ class Deployment:
             self.events["Install"]["status"] = "Failed"
             raise Ended(
                 "ECS_UPDATE_ERROR",
-                f"The ECS service cannot be updated due to an unexpected error: {error.message} (Service: AmazonECS; "
-                f"Status Code: 400; Error Code: {error.code}; Request ID: {self.cloud.new_id(32)}; Proxy: null). "
-                "Check your ECS service status.",
+                f"The ECS service cannot be updated due to an unexpected error: {error.message} "
+                f"(Service: AmazonECS; Status Code: 400; Error Code: {error.code}; "
+                f"Request ID: {self.cloud.new_id(32)}; Proxy: null). Check your ECS service status.",
             ) from error
         return self.green
 

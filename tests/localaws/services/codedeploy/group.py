@@ -31,7 +31,8 @@ def check_settings(settings: Json) -> None:
     if settings.get("deploymentStyle") != BLUE_GREEN:
         raise AwsError(
             "InvalidDeploymentStyleException",
-            "For ECS deployment, the deployment type must be BLUE_GREEN, and deployment option must be WITH_TRAFFIC_CONTROL.",
+            "For ECS deployment, the deployment type must be BLUE_GREEN, "
+            "and deployment option must be WITH_TRAFFIC_CONTROL.",
         )
     if "autoScalingGroups" in settings:
         message = "For ECS deployment group, autoScalingGroups can not be specified"

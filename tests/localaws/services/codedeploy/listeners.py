@@ -48,9 +48,12 @@ class Listeners:
             for route in routes:
                 weights = route.weights()
                 if weights.keys() - {live, idle}:
-                    return f"Only target group in ECS deployment group ({live}, {idle}) can be set on listener {listener}."
+                    return (
+                        f"Only target group in ECS deployment group ({live}, {idle}) "
+                        f"can be set on listener {listener}."
+                    )
                 if not weights.get(live) and idle_has_task_set and listener == self.production:
-                    return "The replacement TaskSet is behind prod listener. Move traffic to the primary task set."
+                    return "The replacement TaskSet is behind prod listener."
                 if not weights.get(live):
                     return f"Primary taskset target group must be behind listener {route.arn}."
                 if weights.get(idle):

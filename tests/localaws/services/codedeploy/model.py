@@ -83,7 +83,7 @@ class CodeDeploy(Applications):
             )
         check_alarms(request.get("overrideAlarmConfiguration"))
         check_rollback(request.get("autoRollbackConfiguration"))
-        config = request.get("deploymentConfigName", group.settings["deploymentConfigName"])
+        config = request.get("deploymentConfigName") or group.settings["deploymentConfigName"]
         self.check_config(config, Listeners(self.cloud, group.settings))
         self.check_role(group.settings["serviceRoleArn"])
         self._check_is_idle(group)

@@ -194,7 +194,7 @@ class Clusters(Definitions):
 
     def list_tasks(self, request: Json) -> Json:
         cluster = self.cluster(request.get("cluster"))
-        # The API reference: "When you specify startedBy as the filter, it must be the only filter that you use."
+        # The API reference says that startedBy must be the only filter; desiredStatus always applies.
         if "startedBy" in request and api.pick(request, ("serviceName", "family", "containerInstance")):
             raise invalid("cannot specify startedBy with other arguments")
         if "serviceName" in request and short_name(request["serviceName"]) not in cluster.services:

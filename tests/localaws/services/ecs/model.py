@@ -49,7 +49,8 @@ def _checked_launch_settings(definition: TaskDefinition, wanted: Json) -> Json:
         network.setdefault("securityGroups", [])
         network.setdefault("assignPublicIp", "DISABLED")
     for entry in settings.get("capacityProviderStrategy", []):
-        entry |= {"weight": 0, "base": 0} | entry
+        entry.setdefault("weight", 0)
+        entry.setdefault("base", 0)
     if runs_on_instances(settings):
         if "platformVersion" in settings:
             raise invalid("The platform version must be null when specifying an EC2 launch type.")
@@ -102,7 +103,7 @@ class Ecs(Clusters):
         if self.find_service(cluster.name, name):
             raise invalid("Creation of service was not idempotent.")
         definition = self.definition(request.get("taskDefinition", ""))
-        settings = (
+        settings: Json = (
             _service_defaults()
             | api.members_of("ecs", "Service", request)
             | {"taskDefinition": definition.arn}

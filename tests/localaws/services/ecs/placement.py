@@ -20,7 +20,8 @@ def choose(
     """Spread a service's tasks, as ECS does by default."""
     if not instances:
         raise NoRoom(
-            "no container instance met all of its requirements. Reason: No Container Instances were found in your cluster."
+            "no container instance met all of its requirements. "
+            "Reason: No Container Instances were found in your cluster."
         )
     constraints = [*constraints, *definition.spec.get("placementConstraints", [])]
     obstacles = {each: _obstacle(each, definition, constraints, service) for each in instances}

@@ -43,7 +43,8 @@ def _check_stickiness(actions: list[Json], groups: list[TargetGroup]) -> None:
     if len(groups) > 1 and not sticks and any(group.is_sticky for group in groups):
         raise AwsError(
             "InvalidConfigurationRequest",
-            "You must enable group stickiness on a rule if you enabled target stickiness on one of its target groups",
+            "You must enable group stickiness on a rule if you enabled "
+            "target stickiness on one of its target groups",
         )
 
 

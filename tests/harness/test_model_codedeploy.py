@@ -1,0 +1,190 @@
+"""The CodeDeploy model really deploys, and the traffic invariant can fail."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness.small_world import GROUP, World, forward
+from localaws.errors import AwsError
+from localaws.switches import FLIPPED, PRESETS, USUAL
+
+CANARY = "CodeDeployDefault.ECSCanary10Percent5Minutes"
+
+
+@pytest.fixture(params=PRESETS)
+def world(request):
+    world = World(PRESETS[request.param])
+    yield world
+    assert world.cloud.breaches == []
+
+
+def test_deployments_alternate_the_groups_and_move_rules_too(world):
+    rule = world.rule(1, forward({world.blue: 1}))
+    world.create_group()
+    for revision, name in ((2, "green"), (3, "blue"), (4, "green")):
+        deployment = world.deploy(f"v{revision}")
+        assert world.deployment(deployment)["status"] == "Succeeded"
+        assert world.cloud.traffic(world.production) == world.cloud.traffic(rule) == {name: 100}
+        assert world.cloud.serving(world.production) == {f"web:{revision}"}
+        assert [each["externalId"] for each in world.service()["taskSets"]] == [deployment]
+    old_group_stays = world.blue in world.cloud.elbv2.route(rule).weights()
+    assert old_group_stays == world.cloud.switches.weighted_after_shift
+
+
+def test_an_ordinary_deployment_takes_five_polls(world):
+    world.create_group().rule(1, forward({world.blue: 1, world.green: 0}))
+    deployment = world.cloud.start_deployment("app", "web", world.task_definition("v2"))
+    statuses = []
+    for _ in range(6):
+        statuses.append(world.deployment(deployment)["status"])
+        world.cloud.tick()
+    assert statuses == ["Created", *["InProgress"] * 4, "Succeeded"]
+
+
+def test_the_group_is_busy_through_the_termination_wait(world):
+    deployment = world.create_group(wait=2880).deploy("v2")
+    info = world.deployment(deployment)
+    target = world.codedeploy("GetDeploymentTarget", deploymentId=deployment, targetId="main:web")
+    assert (info["status"], target["deploymentTarget"]["ecsTarget"]["status"]) == ("InProgress", "Succeeded")
+    assert info["instanceTerminationWaitTimeStarted"] == world.cloud.switches.termination_flag_turns_true
+    with pytest.raises(AwsError, match=f"already has an active Deployment '{deployment}'"):
+        world.deploy("v3")
+    world.codedeploy("ContinueDeployment", deploymentId=deployment, deploymentWaitType="TERMINATION_WAIT")
+    world.cloud.settle()
+    assert world.deployment(deployment)["status"] == "Succeeded"
+
+
+def test_a_canary_follows_the_clock(world):
+    world.create_group().deploy("v2", deploymentConfigName=CANARY)
+    world.advance(299)
+    world.cloud.settle()
+    assert world.cloud.traffic(world.production) == {"blue": 90, "green": 10}
+    world.advance(1)
+    world.cloud.settle()
+    assert world.cloud.traffic(world.production) == {"green": 100}
+
+
+def test_test_traffic_moves_before_approval_and_an_unapproved_deployment_stops(world):
+    test = world.listener(8080, world.blue)
+    deployment = world.create_group(approval=30, test=test).deploy("v2")
+    assert world.deployment(deployment)["status"] == "Ready"
+    assert (world.cloud.serving(test), world.cloud.serving(world.production)) == ({"web:2"}, {"web:1"})
+    world.cloud.settle(world.advance)
+    assert world.deployment(deployment)["status"] == "Stopped"
+
+
+@pytest.mark.parametrize("timing", ["at_once", "late", "never"])
+def test_a_stop_with_rollback_restores_blue(timing):
+    world = World(replace(FLIPPED, rollback_appears=timing, task_sets_reported="always")).create_group(
+        wait=60
+    )
+    before = world.cloud.snapshot()
+    deployment = world.deploy("v2")
+    assert world.cloud.snapshot() != before
+    world.codedeploy("StopDeployment", deploymentId=deployment, autoRollbackEnabled=True)
+    world.cloud.settle()
+    assert (world.cloud.snapshot(), world.cloud.breaches) == (before, [])
+    rollback = world.deployment(deployment)["rollbackInfo"].get("rollbackDeploymentId")
+    assert (rollback and world.deployment(rollback)["creator"]) == (
+        None if timing == "never" else "codeDeployRollback"
+    )
+    with pytest.raises(AwsError, match="already in state ABORTED"):
+        world.codedeploy("StopDeployment", deploymentId=deployment)
+
+
+def test_a_crashing_image_hangs_for_an_hour_and_leaves_stopped_tasks(world):
+    world.cloud.ecs.crash_image("bad", exit_code=137)
+    deployment = world.create_group().deploy("bad")
+    assert world.deployment(deployment)["status"] == "InProgress"
+    green = world.service()["taskSets"][0]["id"]
+    stopped = world.ecs("ListTasks", cluster="main", startedBy=green, desiredStatus="STOPPED")["taskArns"]
+    task = world.ecs("DescribeTasks", cluster="main", tasks=stopped)["tasks"][0]
+    assert (task["stopCode"], task["containers"][0]["exitCode"]) == ("EssentialContainerExited", 137)
+    world.cloud.settle(world.advance)
+    assert world.deployment(deployment)["errorInformation"]["code"] == "TIMEOUT"
+    assert world.cloud.serving(world.production) == {"web:1"}
+
+
+@pytest.mark.parametrize(("attached", "status"), [(False, "Succeeded"), (True, "InProgress")])
+def test_only_an_attached_green_is_health_checked_before_the_shift(world, attached, status):
+    world.create_group().cloud.ecs.fail_health_checks("sick")
+    if attached:
+        world.rule(1, forward({world.blue: 1, world.green: 0}))
+    assert world.deployment(world.deploy("sick"))["status"] == status
+
+
+def test_an_alarm_stops_a_deployment_unless_it_is_overridden(world):
+    world.create_group().cloud.codedeploy.firing_alarms.add("errors")
+    assert "<errors>" in world.deployment(world.deploy("v2"))["errorInformation"]["message"]
+    overridden = world.deploy("v3", overrideAlarmConfiguration={"enabled": False, "alarms": []})
+    assert world.deployment(overridden)["status"] == "Succeeded"
+
+
+def test_a_failed_hook_rolls_back(world):
+    model = world.create_group().cloud.codedeploy
+    model.failing_hooks.add("check")
+    revision = model.revision_for("app", "web", world.task_definition("v2"), {"AfterAllowTraffic": "check"})
+    deployment = world.codedeploy("CreateDeployment", **GROUP, revision=revision)["deploymentId"]
+    world.cloud.settle()
+    info = world.deployment(deployment)
+    assert info["errorInformation"]["code"] == "HOOK_EXECUTION_FAILURE"
+    assert world.cloud.serving(world.production) == {"web:1"}
+    stored = world.codedeploy("GetApplicationRevision", applicationName="app", revision=info["revision"])
+    assert stored["revision"]["appSpecContent"]["content"] == revision["appSpecContent"]["content"]
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        ({"green": 1}, "Primary taskset target group must be behind listener .*listener-rule"),
+        ({"blue": 1, "green": 1}, "cannot have non-zero weight"),
+        ({"blue": 1, "third": 0}, "Only target group in ECS deployment group"),
+    ],
+)
+def test_one_bad_rule_fails_a_deployment(weights, message):
+    world = World().create_group()
+    world.rule(1, forward({world.target_group(name, "ip"): weight for name, weight in weights.items()}))
+    error = world.deployment(world.deploy("v2"))["errorInformation"]
+    assert error["code"] == "ELASTIC_LOAD_BALANCING_INVALID"
+    assert all(part in error["message"] for part in message.split(".*"))
+
+
+@pytest.mark.parametrize(("switches", "group"), [(USUAL, "blue"), (FLIPPED, "green")])
+def test_creating_the_group_may_move_the_test_listener(switches, group):
+    world = World(switches)
+    world.create_service()
+    test = world.listener(8080, world.green)
+    world.create_group(test=test)
+    assert (world.cloud.traffic(test), world.cloud.breaches) == ({group: 100}, [])
+
+
+def test_a_service_has_one_group(world):
+    world.create_group()
+    with pytest.raises(AwsError, match="ECSServiceMappingLimitExceededException"):
+        world.codedeploy("CreateDeploymentGroup", **world.group_request() | {"deploymentGroupName": "second"})
+
+
+def test_writing_the_old_group_back_is_a_breach():
+    world = World().create_group()
+    world.deploy("v2")
+    with world.cloud.acting_as("cloudformation"):
+        world.elbv2("ModifyListener", ListenerArn=world.production, DefaultActions=[forward({world.blue: 1})])
+    assert [(each.actor, each.target_group) for each in world.cloud.breaches] == [("cloudformation", "blue")]
+    assert world.cloud.serving(world.production) == set()
+
+
+def test_emptying_the_live_group_is_a_breach_but_deleting_the_service_is_not():
+    world = World().create_group()
+    described = world.elbv2("DescribeTargetHealth", TargetGroupArn=world.blue)["TargetHealthDescriptions"]
+    world.elbv2(
+        "DeregisterTargets", TargetGroupArn=world.blue, Targets=[each["Target"] for each in described]
+    )
+    assert len(world.cloud.breaches) == 1
+
+    world = World().create_group()
+    world.codedeploy("DeleteApplication", applicationName="app")
+    world.ecs("DeleteService", cluster="main", service="web", force=True)
+    world.ecs("DeleteCluster", cluster="main")
+    world.elbv2("DeleteLoadBalancer", LoadBalancerArn=world.balancer)
+    world.elbv2("DeleteTargetGroup", TargetGroupArn=world.blue)
+    assert (world.cloud.breaches, world.cloud.leftovers()) == ([], [world.green])

@@ -1,0 +1,106 @@
+"""The ELBv2 model has AWS's traps."""
+
+import pytest
+
+from harness.small_world import World, forward
+from localaws.errors import AwsError
+from localaws.switches import FLIPPED
+
+ENDPOINTS = ("Issuer", "AuthorizationEndpoint", "TokenEndpoint", "UserInfoEndpoint", "ClientId")
+OIDC = dict.fromkeys(ENDPOINTS, "https://idp.example") | {"ClientSecret": "secret"}
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+def test_a_described_rule_is_not_a_valid_modification(world):
+    secure = world.listener(443, world.blue, Protocol="HTTPS", Certificates=[{"CertificateArn": "arn:cert"}])
+    login = {"Type": "authenticate-oidc", "Order": 1, "AuthenticateOidcConfig": OIDC}
+    arn = world.rule(1, login, forward({world.blue: 1}) | {"Order": 2}, listener=secure)
+    (rule,) = world.elbv2("DescribeRules", RuleArns=[arn])["Rules"]
+    with pytest.raises(AwsError, match="both Values and 'PathPatternConfig'"):
+        world.elbv2("ModifyRule", RuleArn=arn, Conditions=rule["Conditions"])
+    with pytest.raises(AwsError, match="either specify a client secret"):
+        world.elbv2("ModifyRule", RuleArn=arn, Actions=rule["Actions"])
+    rule["Actions"][0]["AuthenticateOidcConfig"]["UseExistingClientSecret"] = True
+    rule["Actions"][1] |= forward({world.blue: 1, world.green: 0})
+    with pytest.raises(AwsError, match="both 'TargetGroupArn' and 'ForwardConfig'"):
+        world.elbv2("ModifyRule", RuleArn=arn, Actions=rule["Actions"])
+    del rule["Actions"][1]["TargetGroupArn"]
+    world.elbv2("ModifyRule", RuleArn=arn, Actions=rule["Actions"])
+    assert world.cloud.elbv2.rule(arn).actions[0]["AuthenticateOidcConfig"]["ClientSecret"] == "secret"
+
+
+def test_a_sticky_group_is_refused_in_a_weighted_action(world):
+    sticky = [{"Key": "stickiness.enabled", "Value": "true"}]
+    world.elbv2("ModifyTargetGroupAttributes", TargetGroupArn=world.blue, Attributes=sticky)
+    with pytest.raises(AwsError, match="must enable group stickiness"):
+        world.rule(1, forward({world.blue: 1, world.green: 0}))
+
+
+def test_an_identical_listener_is_returned_and_another_is_refused(world):
+    assert world.listener(80, world.blue) == world.production
+    with pytest.raises(AwsError, match="DuplicateListener"):
+        world.listener(80, world.green)
+
+
+def test_priorities_are_unique_but_can_be_swapped(world):
+    first, second = (world.rule(priority, forward({world.blue: 1})) for priority in (1, 2))
+    swap = [{"RuleArn": first, "Priority": 2}, {"RuleArn": second, "Priority": 1}]
+    with pytest.raises(AwsError, match="Priority '2' is currently in use"):
+        world.elbv2("SetRulePriorities", RulePriorities=swap[:1])
+    world.elbv2("SetRulePriorities", RulePriorities=swap)
+    rules = world.elbv2("DescribeRules", ListenerArn=world.production)["Rules"]
+    assert ([each["Priority"] for each in rules], rules[0]["RuleArn"]) == (["1", "2", "default"], second)
+
+
+@pytest.mark.parametrize(
+    ("tags", "error"),
+    [
+        ({f"k{n}": "" for n in range(51)}, "TooManyTags"),
+        ({"k": "a,b"}, "pattern"),
+        ({"k": "v" * 257}, "length"),
+    ],
+)
+def test_tags_have_limits(world, tags, error):
+    with pytest.raises(AwsError, match=error):
+        world.elbv2(
+            "AddTags", ResourceArns=[world.blue], Tags=[{"Key": k, "Value": v} for k, v in tags.items()]
+        )
+
+
+def test_a_target_is_its_id_and_port_and_passes_through_every_state(world):
+    targets = [
+        {"Id": "10.0.0.1"},
+        {"Id": "10.0.0.1", "Port": 80},
+        {"Id": "10.0.0.1", "Port": 81},
+        {"Id": "10.0.0.2"},
+    ]
+    world.elbv2("RegisterTargets", TargetGroupArn=world.green, Targets=targets)
+    assert world.health(world.green) == ["unused"] * 3
+    world.rule(1, forward({world.blue: 1, world.green: 0}))
+    assert world.health(world.green) == ["initial"] * 3
+    world.cloud.elbv2.unhealthy_targets.add("10.0.0.2")
+    world.elbv2("DeregisterTargets", TargetGroupArn=world.green, Targets=targets[:1])
+    world.cloud.tick()
+    assert world.health(world.green) == ["draining", "healthy", "unhealthy"]
+    world.advance(300)
+    assert world.health(world.green) == ["healthy", "unhealthy"]
+
+
+def test_a_lambda_group_holds_one_function(world):
+    group = world.target_group("functions", "lambda")
+    functions = [{"Id": f"arn:aws:lambda:us-east-1:111122223333:function:{name}"} for name in "ab"]
+    world.elbv2("RegisterTargets", TargetGroupArn=group, Targets=functions[:1])
+    with pytest.raises(AwsError, match="TooManyTargets"):
+        world.elbv2("RegisterTargets", TargetGroupArn=group, Targets=functions[1:])
+
+
+def test_attachment_can_show_late_and_blocks_deletion():
+    world = World(FLIPPED)
+    reads = [world.elbv2("DescribeTargetGroups", Names=["blue"])["TargetGroups"][0] for _ in range(3)]
+    assert [each["LoadBalancerArns"] for each in reads] == [[], [], [world.balancer]]
+    with pytest.raises(AwsError, match="ResourceInUse"):
+        world.elbv2("DeleteTargetGroup", TargetGroupArn=world.blue)
