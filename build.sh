@@ -1,6 +1,99 @@
 #!/usr/bin/env bash
+# The one entry point. Each command sets up what it needs; the work is in scripts/.
 set -euo pipefail
-cd "$(dirname "$0")"
-[[ ${1:-} == dev ]] || { echo "usage: ./build.sh dev" >&2; exit 2; }
-cmake -S . -B "${DEV_BUILD_DIR:-build/dev}" -G Ninja --log-level=WARNING >/dev/null
-cmake --build "${DEV_BUILD_DIR:-build/dev}"
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+source scripts/messages.sh
+source scripts/jobs.sh
+source scripts/packages.sh
+source scripts/tools.sh
+source scripts/libraries.sh
+source scripts/layer.sh
+source scripts/native.sh
+source scripts/deploy.sh
+source scripts/lint.sh
+source scripts/test.sh
+
+show_help() {
+    cat <<'END'
+Usage: ./build.sh [COMMAND]
+
+  [--arch x86_64|arm64]    Build the layer, dist/cfn-bluegreen-ARCH.zip (default x86_64)
+  demo                     Run the example stack on a local stand-in for AWS; needs no account
+  deploy --bucket NAME [--arch ARCH] [--stack NAME] [Parameter=Value ...]
+                           Build, upload and deploy templates/provider.yaml with the AWS CLI.
+                           The stack's default name is cfn-bluegreen. AWS_REGION, AWS_PROFILE
+                           and AWS_ENDPOINT_URL say where it goes
+  test [--terraform] [PYTEST ARGUMENT ...]
+                           Run the unit tests, the end-to-end tests and the linters.
+                           --terraform adds the OpenTofu tests (1.4 GB from conda-forge)
+  lint                     Run only the linters
+  fuzz [SECONDS]           Run each fuzzer for that long (default 60)
+  bench [ARGUMENT ...]     Measure the layer beside a Python and a Node handler
+  dev                      Build build/dev/bootstrap against the system's libraries.
+                           DEV_BUILD_DIR names another folder
+  generate                 Rewrite the files that are made from the C property tables
+
+Missing Debian or Ubuntu packages are named, then installed with apt (through sudo unless you are root).
+Python tools go in .tools/. Remove build/ to fetch the layer's libraries again, with their latest fixes.
+END
+}
+
+command_layer() {
+    local arch=x86_64
+    while (($#)); do
+        case $1 in
+        --arch) arch=$(value_of "$@") ;;
+        *) misuse "unknown argument '$1'" ;;
+        esac
+        shift 2
+    done
+    check_arch "$arch"
+    need_layer_packages "$arch"
+    build_layer "$arch"
+}
+
+# Builds the layer that this machine can run, and installs the Python tools meanwhile.
+prepare_layer_and_tools() {
+    need_layer_packages "$(host_arch)"
+    need_python_packages
+    start_job python-tools need_python_tools
+    start_job layer build_layer "$(host_arch)"
+    finish_jobs
+}
+
+command_demo() {
+    prepare_layer_and_tools
+    run_harness python -m demo "$@"
+}
+
+command_bench() {
+    have node || need_packages nodejs
+    have npm || need_packages npm
+    prepare_layer_and_tools
+    run_harness python -m bench "$@"
+}
+
+command_dev() {
+    no_arguments dev "$@"
+    need_packages "${NATIVE_PACKAGES[@]}"
+    build_dev
+}
+
+command_generate() {
+    no_arguments generate "$@"
+    need_packages "${NATIVE_PACKAGES[@]}"
+    need_python_packages
+    need_python_tools
+    build_dev
+    run_harness python tools/generate.py
+}
+
+case ${1:-} in
+-h | --help | help) show_help ;;
+"" | -*) command_layer "$@" ;;
+bench | demo | deploy | dev | fuzz | generate | lint | test)
+    if [[ ${2:-} == -h || ${2:-} == --help ]]; then show_help; else "command_$1" "${@:2}"; fi
+    ;;
+*) misuse "unknown command '$1'" ;;
+esac

@@ -20,3 +20,9 @@ use_library(crypto openssl/opensslconf.h)
 use_library(expat expat.h)
 use_library(cjson cjson/cJSON.h)
 target_link_libraries(libraries INTERFACE m)
+
+# Some distributions' libcrypto.a needs compression libraries. build.sh fetches them only there.
+if(STATIC_LAYER)
+    file(GLOB compression ${CMAKE_FIND_ROOT_PATH}/lib/libz*.a)
+    target_link_libraries(libraries INTERFACE ${compression})
+endif()

@@ -1,0 +1,62 @@
+# The linters. Each is a job, so one run reports them all.
+
+LINT_PACKAGES=(clang-format clang-tidy)
+
+# c_files PATTERN prints names ended by a NUL.
+c_files() {
+    find include runtime handlers tests -name node_modules -prune -o -name "$1" -print0
+}
+
+lint_c_format() {
+    c_files '*.[ch]' | xargs -0 clang-format --dry-run --Werror
+}
+
+lint_c() {
+    configure_native build/lint -DUNIT_TESTS=ON
+    c_files '*.c' | nice xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build/lint --quiet 2>&1 |
+        sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+lint_python() {
+    run_harness ruff check
+    run_harness ruff format --check
+}
+
+lint_python_types() {
+    local folders=(tests) folder
+    for folder in templates/lint tools; do
+        if [[ -d $folder ]]; then folders+=("$folder"); fi
+    done
+    run_harness mypy "${folders[@]}"
+}
+
+lint_shell() {
+    run_harness shellcheck --external-sources --check-sourced build.sh .ci/run
+}
+
+lint_templates() {
+    local rules=()
+    if [[ -d templates/lint ]]; then rules=(--append-rules templates/lint); fi
+    # conda-forge's cfn-lint 1.47 has a broken launcher.
+    run_harness python -c 'from cfnlint.runner import main; main()' "${rules[@]}" \
+        --template templates/provider.yaml templates/examples/*.yaml
+}
+
+start_linters() {
+    start_job clang-format lint_c_format
+    start_job clang-tidy lint_c
+    start_job ruff lint_python
+    start_job mypy lint_python_types
+    start_job shellcheck lint_shell
+    start_job cfn-lint lint_templates
+}
+
+command_lint() {
+    no_arguments lint "$@"
+    need_packages "${NATIVE_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
+    need_python_packages
+    need_python_tools
+    start_linters
+    finish_jobs
+    say "The linters pass"
+}
