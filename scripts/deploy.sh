@@ -52,11 +52,11 @@ command_deploy() {
         esac
         shift
     done
-    [[ -n $bucket ]] || misuse "deploy needs --bucket NAME, an S3 bucket in the region that you deploy to"
     [[ $bucket != */* ]] || misuse "--bucket takes a bucket's name, not '$bucket'"
     [[ $stack =~ ^[A-Za-z][A-Za-z0-9-]{0,63}$ ]] ||
         misuse "--stack also names the function, so it takes up to 64 letters, digits and hyphens, not '$stack'"
     check_arch "$arch"
+    [[ -n $bucket ]] || misuse "deploy needs --bucket NAME, an S3 bucket in the region that you deploy to"
 
     need_layer_packages "$arch"
     need_aws_cli

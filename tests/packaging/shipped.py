@@ -1,0 +1,22 @@
+"""The zips that build.sh wrote, and how this machine runs what is in them."""
+
+import platform
+from pathlib import Path
+
+from localaws.account import ROOT
+
+MACHINES = {"x86_64": "x86_64", "arm64": "aarch64"}
+ARCHITECTURES = list(MACHINES)
+HOST = "arm64" if platform.machine() == "aarch64" else "x86_64"
+FUNCTION_ZIP = ROOT / "dist/cfn-bluegreen-function.zip"
+
+
+def layer_zip(architecture: str = HOST) -> Path:
+    path = ROOT / f"dist/cfn-bluegreen-{architecture}.zip"
+    assert path.exists(), f"{path} is missing: run ./build.sh --arch {architecture}"
+    return path
+
+
+def emulator(architecture: str) -> list[str]:
+    """What must stand before the binary on a command line."""
+    return [] if architecture == HOST else [f"qemu-{MACHINES[architecture]}"]

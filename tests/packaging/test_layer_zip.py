@@ -1,0 +1,100 @@
+"""What is in the zips."""
+
+import re
+import subprocess
+import zipfile
+
+import pytest
+from shipped import ARCHITECTURES, FUNCTION_ZIP, emulator, layer_zip
+
+from localaws.account import ROOT, unpack
+
+ELF_MACHINES = {"x86_64": "X86-64", "arm64": "AArch64"}
+
+
+@pytest.fixture(params=ARCHITECTURES)
+def architecture(request):
+    return request.param
+
+
+@pytest.fixture
+def bootstrap(architecture, tmp_path):
+    return unpack(layer_zip(architecture), tmp_path)
+
+
+@pytest.fixture
+def run_outside_lambda(architecture, bootstrap):
+    def run(*arguments):
+        command = [*emulator(architecture), bootstrap, *arguments]
+        return subprocess.run(command, env={}, capture_output=True, text=True, timeout=60, check=False)
+
+    return run
+
+
+def test_bootstrap_is_executable_at_the_root(architecture):
+    with zipfile.ZipFile(layer_zip(architecture)) as layer:
+        modes = {entry.filename: entry.external_attr >> 16 for entry in layer.infolist()}
+    assert modes == {"bootstrap": 0o100755, "LICENSE": 0o100644, "NOTICES": 0o100644}
+
+
+def test_the_layer_is_at_most_3_mb(architecture):
+    assert layer_zip(architecture).stat().st_size <= 3_000_000
+
+
+@pytest.mark.parametrize(
+    ("library", "holder"),
+    [
+        ("curl", "Daniel Stenberg"),
+        ("OpenSSL", "OpenSSL Project"),
+        ("cJSON", "Dave Gamble"),
+        ("expat", "Thai Open Source"),
+        ("glibc", "Free Software Foundation"),
+        ("libgcc", "GCC RUNTIME LIBRARY EXCEPTION"),
+    ],
+)
+def test_each_library_has_its_version_and_notice(architecture, library, holder):
+    with zipfile.ZipFile(layer_zip(architecture)) as layer:
+        sections = layer.read("NOTICES").decode().split("\n======== ")
+    (notice,) = [section for section in sections if re.match(rf"{library} \d", section)]
+    assert holder in notice
+
+
+def test_bootstrap_is_a_hardened_static_pie(architecture, bootstrap):
+    command = ["readelf", "--wide", "--file-header", "--segments", "--dynamic", bootstrap]
+    elf = subprocess.check_output(command, env={"LC_ALL": "C"}, text=True)
+    assert re.search(rf"Machine:.*{ELF_MACHINES[architecture]}", elf)
+    assert re.search(r"Type:\s+DYN", elf)
+    assert "INTERP" not in elf
+    assert "NEEDED" not in elf
+    assert "GNU_RELRO" in elf
+    assert re.search(r"GNU_STACK.* RW ", elf)
+
+
+def test_bootstrap_holds_no_path_of_the_checkout(bootstrap):
+    content = bootstrap.read_bytes()
+    assert not [name for name in ("build", "runtime", "handlers") if bytes(ROOT / name) in content]
+
+
+def test_the_function_zip_is_not_empty_and_leaves_the_layer_in_charge():
+    with zipfile.ZipFile(FUNCTION_ZIP) as function:
+        assert function.namelist() == ["README"]  # Lambda would prefer a bootstrap here to the layer's.
+        assert function.read("README")
+
+
+def test_version_is_the_projects(run_outside_lambda):
+    version = re.search(r"project\(.* VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    result = run_outside_lambda("--version")
+    assert (result.returncode, result.stdout) == (0, f"cfn-bluegreen {version}\n")
+
+
+def test_help_lists_the_options(run_outside_lambda):
+    result = run_outside_lambda("--help")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "--version" in result.stdout
+
+
+def test_outside_lambda_it_explains_itself_and_fails(run_outside_lambda):
+    result = run_outside_lambda()
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "Lambda custom runtime" in result.stderr
+    assert "./build.sh deploy" in result.stderr
