@@ -88,9 +88,20 @@ install_ready_built() {
     cp "unpacked/usr/lib/$triplet"/*.a ../lib
 }
 
+# download_source ARCH PACKAGE. A mirror's index can be ahead of its files, so older versions are tried too.
+download_source() {
+    local version
+    for version in $(apt-cache --config-file apt.conf showsrc "$2" | sed -n 's/^Version: //p' | sort -ruV); do
+        private_apt "$1" source --download-only "$2=$version" >>download.log 2>&1 && return
+        say "Warning: the mirror lacks the source of $2 $version, so the layer will lack its fixes"
+    done
+    cat download.log >&2 || true
+    die "cannot download the source of $2"
+}
+
 # fetch_source ARCH PACKAGE NAME leaves the patched source in the folder PACKAGE.
 fetch_source() {
-    quietly private_apt "$1" source --download-only "$2"
+    download_source "$1" "$2"
     quietly dpkg-source --extract "$2"_*.dsc "$2"
     add_notice "$3" "$(dpkg-parsechangelog --file "$2/debian/changelog" --show-field Version)" "$2/debian/copyright"
 }
