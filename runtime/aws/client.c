@@ -13,6 +13,7 @@ enum {
     MOST_ATTEMPTS = 9
 };
 #define LONGEST_ATTEMPT SECONDS(15)
+#define SHORTEST_PAUSE 50
 
 /* Why an attempt failed, as far as trying again is concerned. */
 enum setback {
@@ -102,7 +103,7 @@ static enum setback setback_of(const struct http_response *response, const struc
     if (response->outcome == HTTP_NOT_SENT || response->status == 429 ||
         text_is_one_of(error->code, throttled))
         return NOT_SERVED;
-    if (response->outcome == HTTP_BROKEN || response->status >= 500 ||
+    if (response->outcome == HTTP_BROKEN || response->status >= 500 || error->kind == ERROR_UNCERTAIN ||
         text_starts_with(error->code, "RequestTimeout"))
         return MAYBE_SERVED;
     return NO_SETBACK;
@@ -116,6 +117,18 @@ static const struct error *name_the_call(const struct service *service, const ch
                     text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
 }
 
+static struct reply reply_in(const struct http_response *response, const struct service *service,
+                             const struct endpoint *endpoint, const char *operation)
+{
+    if (response->outcome != HTTP_ANSWERED)
+        return reply_error(error_new("no answer from %s: %s", endpoint->host, response->problem));
+    struct reply reply = wire_decode(service, operation, response);
+    /* Some proxy's page must not pass for AWS saying that nothing is there. */
+    if (!reply.error && !reply.body && !is_write(operation))
+        return reply_error(error_of(ERROR_UNCERTAIN, "", "the reply holds no result"));
+    return reply;
+}
+
 static struct reply call_with_retries(const struct aws *aws, const struct service *service,
                                       const struct endpoint *endpoint, const char *operation,
                                       const cJSON *input)
@@ -126,21 +139,18 @@ static struct reply call_with_retries(const struct aws *aws, const struct servic
 
     for (int attempt = 1;; attempt++) {
         struct http_response response = send_signed(aws, service, endpoint, &wire);
-        struct reply reply =
-            response.outcome == HTTP_ANSWERED
-                ? wire_decode(service, operation, &response)
-                : reply_error(error_new("no answer from %s: %s", endpoint->host, response.problem));
+        struct reply reply = reply_in(&response, service, endpoint, operation);
         log_line(LOG_DEBUG, "%s:%s: %s", service->name, operation, reply.error ? reply.error->message : "ok");
         if (!reply.error)
             return reply;
 
         enum setback setback = setback_of(&response, reply.error);
-        millis pause = backoff(attempt);
+        millis pause = millis_min(backoff(attempt), (aws->deadline - aws->platform->now()) / 2);
         if (setback == NO_SETBACK)
             return reply_error(name_the_call(service, operation, reply.error, reply.error->kind));
         if (setback == MAYBE_SERVED && !repeatable)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNCERTAIN));
-        if (attempt == MOST_ATTEMPTS || aws->platform->now() + pause >= aws->deadline)
+        if (attempt == MOST_ATTEMPTS || pause < SHORTEST_PAUSE)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNAVAILABLE));
         aws->platform->sleep(pause);
     }
@@ -159,5 +169,5 @@ struct reply aws_call(struct aws *aws, enum aws_service service, const char *ope
         error = aws->before_write(aws->context);
     if (error)
         return reply_error(error);
-    return call_with_retries(aws, service_of(service), &endpoint, operation, input);
+    return call_with_retries(aws, service_of(service), &endpoint, operation, input ? input : json_object());
 }

@@ -14,7 +14,7 @@ struct reply aws_list(struct aws *aws, enum aws_service service, const char *ope
                       const char *member)
 {
     const struct service *paging = service_of(service);
-    cJSON *request = json_copy(input);
+    cJSON *request = input ? json_copy(input) : json_object();
     cJSON *all = json_list();
     for (;;) {
         struct reply page = aws_call(aws, service, operation, request);

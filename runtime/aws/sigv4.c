@@ -122,7 +122,7 @@ static const char *canonical_path(const char *path)
             end = stpcpy(stpcpy(end, "/"), segment);
     }
     if (end == normal || !*text_after_last(path, '/'))
-        *end = '/';
+        stpcpy(end, "/");
     return percent_encode(normal, "/");
 }
 

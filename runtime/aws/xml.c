@@ -77,6 +77,13 @@ static void on_end(void *context, const char *name)
         add_child(&reader->open[reader->depth], name, value);
 }
 
+static const struct error *unusable(const struct reader *reader)
+{
+    const char *why = text_or(reader->refusal, XML_ErrorString(XML_GetErrorCode(reader->parser)));
+    return error_of(reader->refusal ? ERROR_FINAL : ERROR_UNCERTAIN, "",
+                    text_format("the reply is not usable XML: %s", why));
+}
+
 struct reply xml_to_json(const char *xml, size_t length)
 {
     struct reader reader = {.parser = XML_ParserCreate("UTF-8")};
@@ -91,8 +98,7 @@ struct reply xml_to_json(const char *xml, size_t length)
     if (XML_Parse(reader.parser, xml, (int)length, XML_TRUE) == XML_STATUS_OK)
         reply.body = reader.root;
     else
-        reply.error = error_new("the reply is not usable XML: %s",
-                                text_or(reader.refusal, XML_ErrorString(XML_GetErrorCode(reader.parser))));
+        reply.error = unusable(&reader);
     XML_ParserFree(reader.parser);
     return reply;
 }

@@ -7,5 +7,5 @@
 
 #include "aws.h"
 
-/* The content of the root element. */
+/* The content of the root element. What is garbled, as opposed to refused, is ERROR_UNCERTAIN. */
 CHECKED struct reply xml_to_json(const char *xml, size_t length);

@@ -94,22 +94,17 @@ static struct curl_slist *header_lines(const cJSON *headers)
     return lines;
 }
 
-static enum http_outcome outcome_of(CURLcode code)
+static enum http_outcome outcome_of(CURLcode code, bool sent)
 {
     switch (code) {
     case CURLE_OK:
         return HTTP_ANSWERED;
-    case CURLE_COULDNT_RESOLVE_PROXY:
-    case CURLE_COULDNT_RESOLVE_HOST:
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_SSL_CONNECT_ERROR:
-        return HTTP_NOT_SENT;
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_URL_MALFORMAT:
         return HTTP_HOPELESS;
     default:
-        return HTTP_BROKEN;
+        return sent ? HTTP_BROKEN : HTTP_NOT_SENT;
     }
 }
 
@@ -153,7 +148,7 @@ static struct http_response perform(CURL *handle, const struct http_request *req
     if (sendings > 1)
         return (struct http_response){HTTP_BROKEN, .problem = "the connection closed before the reply came"};
     struct http_response response = {
-        .outcome = outcome_of(code),
+        .outcome = outcome_of(code, sendings > 0),
         .problem = text_format("%s", text_or(problem, curl_easy_strerror(code))),
         .headers = download.headers,
         .body = buffer_text(&download.body),
