@@ -67,9 +67,9 @@ static void scan_top_level_string(struct scan *scan)
     const char *start = scan->at + 1;
     scan_string(scan);
     size_t length = (size_t)(scan->at - start);
-    const char *forgiven = scan->rules.forgiven;
-    if (forgiven && length == strlen(forgiven) && memcmp(start, forgiven, length) == 0)
-        scan->in_forgiven = true;
+    for (const char *const *name = scan->rules.forgiven; name && *name; name++)
+        if (length == strlen(*name) && memcmp(start, *name, length) == 0)
+            scan->in_forgiven = true;
 }
 
 /* Leaves "0" for the container that starts here, since "[]" has no room for "null". */

@@ -12,8 +12,8 @@ enum {
 };
 
 struct json_rules {
-    int depth;            /* lists and objects below this level are read as null, which is a flaw */
-    const char *forgiven; /* a top-level member whose flaws are not reported */
+    int depth;                   /* lists and objects below this level are read as null, which is a flaw */
+    const char *const *forgiven; /* optional: top-level members whose flaws are not reported */
 };
 
 struct json_reading {

@@ -1,5 +1,4 @@
-/* Values that must never be shown. AWS quotes rejected input in its errors, so every outgoing text is
- * checked. */
+/* Values that must never be shown. AWS quotes rejected input in errors, so all outgoing text is checked. */
 #pragma once
 
 void secrets_add(const char *secret);

@@ -23,20 +23,24 @@ static const struct error *before_write(void *context)
     return cancel;
 }
 
+static bool can_undo(const struct run *run)
+{
+    return run->type->undo && !run->request.failure && run->request.type != REQUEST_DELETE;
+}
+
 static struct progress take_step(struct run *run)
 {
     const struct schedule *schedule = &run->schedule;
-    bool undoing = run->request.failure != NULL;
     /* A call that hangs must leave most of the time that is kept back for undoing. */
     millis forward_calls_end = schedule->give_up + (schedule->undo_ends - schedule->give_up) / 4;
-    run->step_deadline = undoing || !run->type->undo ? schedule->undo_ends : schedule->give_up;
-    run->aws.deadline = undoing || !run->type->undo ? schedule->calls_end
-                                                    : millis_min(schedule->calls_end, forward_calls_end);
+    run->step_deadline = can_undo(run) ? schedule->give_up : schedule->undo_ends;
+    run->aws.deadline =
+        can_undo(run) ? millis_min(schedule->calls_end, forward_calls_end) : schedule->calls_end;
 
     const struct error *error = stack_watch_begin(run);
     if (error)
         return failed(error);
-    if (undoing)
+    if (run->request.failure)
         return run->type->undo ? run->type->undo(&run->request) : done();
     return run->request.type == REQUEST_DELETE ? run->type->remove(&run->request)
                                                : run->type->apply(&run->request);
@@ -48,6 +52,16 @@ static const char *duration(millis span)
                              : text_count((span + SECONDS(30)) / MINUTES(1), "minute");
 }
 
+static const char *timed_out(const struct run *run)
+{
+    millis now = run_now(run);
+    bool ran_out = run->schedule.is_cut_short && now >= run->schedule.give_up;
+    return text_format("Timed out after %s, waiting for %s.%s", duration(now - run->schedule.started),
+                       text_or(run->waiting_for, "AWS to show a change"),
+                       ran_out ? " A longer timeout on the provider function would allow a longer wait."
+                               : "");
+}
+
 /* Turns a wait that must not go on into a failure. */
 static struct progress limit_wait(struct run *run, struct progress progress)
 {
@@ -55,10 +69,8 @@ static struct progress limit_wait(struct run *run, struct progress progress)
         run->waiting_for = progress.waiting_for;
         request_note(&run->request, "Waiting for %s", run->waiting_for);
     }
-    millis now = run_now(run);
-    if (now >= run->step_deadline)
-        return failed(error_new("Timed out after %s, waiting for %s.", duration(now - run->schedule.started),
-                                text_or(run->waiting_for, "AWS to show a change")));
+    if (run_now(run) >= run->step_deadline)
+        return failed(error_new("%s", timed_out(run)));
     if (progress.kind == PROGRESS_CHANGED || run->request.failure)
         return progress;
     const struct error *cancel = stack_watch_check(run, STACK_CHECK_INTERVAL);
@@ -73,9 +85,12 @@ static struct progress reconsider(struct run *run, struct progress progress, boo
         log_line(LOG_WARN, "%s: Looking again after: %s", run->request.logical_id, progress.error->message);
         return again("the outcome of a call (%s)", progress.error->message);
     }
+    if (!error_has_kind(progress.error, ERROR_UNAVAILABLE))
+        return progress;
+    if (*run->waiting_for && run_now(run) >= run->step_deadline)
+        return failed(error_explain(progress.error, "%s", timed_out(run)));
     /* The invocation ran out under the call, and the next has time for it. */
-    if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && !first_of_invocation &&
-        run_now(run) >= run->schedule.hand_over)
+    if (!first_of_invocation && run_now(run) >= run->schedule.hand_over)
         return again("AWS to answer (%s)", progress.error->message);
     return progress;
 }
@@ -93,18 +108,18 @@ static struct verdict succeed(const struct run *run, struct progress progress)
 {
     if (run->request.type == REQUEST_DELETE)
         return (struct verdict){.kind = VERDICT_SUCCESS, .id = run->request.id};
-    cJSON *data = json_copy(progress.attributes);
+    cJSON *data = progress.attributes ? json_copy(progress.attributes) : json_object();
     if (!run->type->is_offline)
         json_set_text(data, "Warnings", json_join(run->warnings, " | "));
-    return (struct verdict){.kind = VERDICT_SUCCESS, .id = progress.id, .data = data};
+    return (struct verdict){
+        .kind = VERDICT_SUCCESS, .id = text_or(progress.id, run->request.id), .data = data};
 }
 
 static struct verdict fail(struct run *run, const struct error *error)
 {
     struct request *req = &run->request;
-    /* Whatever kept the Create from writing, a missing permission for one, must not block its rollback too.
-     */
-    if (req->type == REQUEST_DELETE && id_says_nothing_was_written(req->id)) {
+    /* Whatever kept the Create from writing, such as a missing permission, must not block its rollback. */
+    if (error && req->type == REQUEST_DELETE && id_says_nothing_was_written(req->id)) {
         request_note(req, "Its Create wrote nothing, so this does not matter: %s", error->message);
         return succeed(run, done());
     }
@@ -121,9 +136,8 @@ static struct verdict fail(struct run *run, const struct error *error)
 
 static bool should_undo(const struct run *run)
 {
-    /* A late duplicate has nothing under way: what it can see is the original's work. */
-    return run->type->undo && !run->request.failure && run->request.type != REQUEST_DELETE &&
-           run->stack_mood != STACK_NOT_WAITING;
+    /* A late duplicate has nothing under way, and nor has a request whose first step never ran. */
+    return can_undo(run) && run->stack_mood != STACK_NOT_WAITING && run->stack_mood != STACK_UNREAD;
 }
 
 static void begin_undo(struct run *run, const struct error *failure)
@@ -142,7 +156,7 @@ static struct progress advance(struct run *run, bool first_of_invocation, int *s
         progress = limit_wait(run, progress);
     if (progress.kind == PROGRESS_FAILED && should_undo(run)) {
         begin_undo(run, progress.error);
-        return advance(run, true, steps_without_pause);
+        return advance(run, false, steps_without_pause);
     }
 
     if (progress.kind == PROGRESS_CHANGED && ++*steps_without_pause <= MOST_STEPS_WITHOUT_PAUSE) {
@@ -234,7 +248,7 @@ struct verdict engine_run(const struct platform *platform, const struct resource
 {
     struct event event = event_read(invocation->payload, invocation->length);
     if (event.flaw)
-        return verdict_failed(&event, event.flaw->message, false);
+        return verdict_refused(&event, event.flaw->message);
 
     struct run run = {
         .aws = aws_from_environment(platform, invocation->function_arn, invocation->trace_id),
@@ -251,8 +265,8 @@ struct verdict engine_run(const struct platform *platform, const struct resource
     if (!error)
         error = read_properties(&run);
     if (error)
-        return verdict_failed(&event, error->message, false);
+        return verdict_refused(&event, error->message);
 
     error = run_restore(&run, json_get(event.json, HAND_OVER_MEMBER));
-    return error ? verdict_failed(&event, error->message, true) : run_steps(&run);
+    return error ? verdict_refused(&event, error->message) : run_steps(&run);
 }

@@ -88,9 +88,8 @@ static void read_terraform(struct event *event)
 
 static struct json_reading read_unwrapped(const char *payload, size_t length, int depth)
 {
-    /* Old properties may be the flawed ones that an Update was refused for, and its rollback has to succeed.
-     */
-    struct json_rules rules = {depth, "OldResourceProperties"};
+    /* Old properties may be the flawed ones that an Update was refused for. The way back has to be open. */
+    struct json_rules rules = {depth, TEXTS("OldResourceProperties", "tf")};
     struct json_reading reading = json_read(payload, length, rules);
     if (!json_get(reading.value, "Records"))
         return reading;

@@ -1,5 +1,7 @@
 #include "cfn/hand_over.h"
 
+#include "base/encoding.h"
+
 static const char *const moods[] = {"Unread", "Unknown", "Forward", "RollingBack", "NotWaiting"};
 
 cJSON *run_save(const struct run *run)
@@ -66,8 +68,11 @@ const struct error *hand_over(struct run *run)
 
     struct aws unguarded = run->aws;
     unguarded.before_write = NULL;
-    unguarded.deadline = run->schedule.hand_over_ends;
-    return aws_call(&unguarded, AWS_LAMBDA, "Invoke",
-                    json_of("FunctionName", unguarded.function_arn, "Payload", json_print(event)))
+    /* Should it be refused, a part of the time is left for a step of undoing. */
+    millis allowed = (run->schedule.calls_end - run->schedule.hand_over) * 2 / 3;
+    unguarded.deadline = millis_min(run_now(run) + allowed, run->schedule.hand_over_ends);
+    return aws_call(
+               &unguarded, AWS_LAMBDA, "Invoke",
+               json_of("FunctionName", unguarded.function_arn, "Payload", utf8_repair(json_print(event))))
         .error;
 }

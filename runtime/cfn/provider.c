@@ -21,10 +21,10 @@ static struct verdict obtain_verdict(const struct event *event, delegate work,
                                      const struct invocation *invocation)
 {
     if (event->flaw)
-        return verdict_failed(event, event->flaw->message, false);
+        return verdict_refused(event, event->flaw->message);
     struct work_report report = work(invocation, schedule_of(event, invocation).worker_ends);
     if (report.text)
-        return verdict_parse(report.text);
+        return verdict_parse(event, report.text);
     return verdict_failed(event,
                           text_format("The provider's worker %s. See the function's log for request %s.",
                                       report.mishap, invocation->request_id),

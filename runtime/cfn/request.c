@@ -77,9 +77,9 @@ long request_now(const struct request *req)
 
 long request_seconds_in(struct request *req, const char *stopwatch)
 {
-    if (!json_get(req->state, stopwatch))
+    if (!json_member(req->state, stopwatch))
         json_set_int(req->state, stopwatch, request_now(req));
-    return request_now(req) - json_int(req->state, stopwatch);
+    return request_now(req) - json_int(json_member(req->state, stopwatch), "");
 }
 
 long request_seconds_left(const struct request *req)

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/encoding.h"
 #include "base/secrets.h"
 
 enum {
-    LONGEST_QUOTE = 120,
-    MOST_GROUPS = 6
+    LONGEST_QUOTE = 120
 };
 
 static const char *as_text(const struct property *row, const cJSON *given)
@@ -39,9 +39,10 @@ static bool parse_integer(const char *text, long *number)
 static struct scalar read_integer(const struct property *row, const char *text)
 {
     long number = 0;
-    if (!parse_integer(text, &number) || number < row->min || number > row->max)
-        return must_be(text_format("a whole number from %ld to %ld", row->min, row->max), row, text);
-    return (struct scalar){.value = cJSON_CreateNumber((double)number)};
+    if (parse_integer(text, &number) && number >= row->min && (!row->max || number <= row->max))
+        return (struct scalar){.value = cJSON_CreateNumber((double)number)};
+    const char *upper = row->max ? text_format("to %ld", row->max) : "up";
+    return must_be(text_format("a whole number from %ld %s", row->min, upper), row, text);
 }
 
 static struct scalar read_boolean(const struct property *row, const char *text)
@@ -62,24 +63,39 @@ static struct scalar read_choice(const struct property *row, const char *text)
     return must_be(buffer_text(&choices), row, text);
 }
 
+/* Compiling costs far more than matching, and a list repeats its formats. They last as the process does. */
+static const regex_t *compiled(const char *pattern)
+{
+    static struct known {
+        struct known *next;
+        const char *pattern;
+        regex_t regex;
+    } * all;
+    for (const struct known *known = all; known; known = known->next)
+        if (known->pattern == pattern)
+            return &known->regex;
+
+    struct known *added = malloc(sizeof *added);
+    if (!added || regcomp(&added->regex, pattern, REG_EXTENDED) != 0)
+        abort();
+    added->pattern = pattern;
+    added->next = all;
+    all = added;
+    return &added->regex;
+}
+
 /* The kept part of the text, or NULL when it does not have the format. */
 static const char *match(const struct format *format, const char *text)
 {
     enum {
         LONGEST_MATCHED = 2048
     };
-    regex_t pattern;
-    regmatch_t groups[MOST_GROUPS];
-    if (strlen(text) > LONGEST_MATCHED)
-        return NULL;
-    if (regcomp(&pattern, format->pattern, REG_EXTENDED) != 0)
-        abort();
-    bool matches = regexec(&pattern, text, (size_t)format->kept_group + 1, groups, 0) == 0;
-    regfree(&pattern);
-    if (!matches)
+    size_t count = (size_t)format->kept_group + 1;
+    regmatch_t *groups = arena_alloc(count * sizeof *groups);
+    if (strlen(text) > LONGEST_MATCHED || regexec(compiled(format->pattern), text, count, groups, 0) != 0)
         return NULL;
     regmatch_t kept = groups[format->kept_group];
-    return text_slice(text + kept.rm_so, (size_t)(kept.rm_eo - kept.rm_so));
+    return kept.rm_so < 0 ? "" : text_slice(text + kept.rm_so, (size_t)(kept.rm_eo - kept.rm_so));
 }
 
 static bool is_at_home(const char *arn, struct home home)
@@ -109,6 +125,9 @@ static struct scalar read_text(const struct property *row, const char *text, str
     if (row->max && count_characters(kept) > row->max)
         return (struct scalar){.mistake =
                                    text_format("is longer than the limit of %ld characters", row->max)};
+    if (count_characters(kept) < row->min)
+        return (struct scalar){.mistake =
+                                   text_format("must have at least %s", text_count(row->min, "character"))};
     return (struct scalar){.value = json_string(kept)};
 }
 

@@ -38,14 +38,16 @@ static struct schedule carried_schedule(const cJSON *carried)
 
 struct schedule schedule_of(const struct event *event, const struct invocation *invocation)
 {
-    const cJSON *carried = json_get(event->json, HAND_OVER_MEMBER);
-    struct schedule schedule = carried ? carried_schedule(carried) : first_schedule(event, invocation);
+    struct schedule schedule = carried_schedule(json_get(event->json, HAND_OVER_MEMBER));
+    if (schedule.ends <= schedule.started)
+        schedule = first_schedule(event, invocation);
     if (event->source == EVENT_TERRAFORM || schedule.hop >= MOST_INVOCATIONS - 1)
         schedule.ends = millis_min(schedule.ends, invocation->deadline);
 
     millis span = invocation->deadline - invocation->started;
     millis whole = schedule.ends - schedule.started;
-    millis reserve = answer_reserve(millis_min(span, whole));
+    millis reserve = answer_reserve(millis_min(span, whole > 0 ? whole : span));
+    schedule.is_cut_short = whole < event->service_timeout;
     schedule.undo_ends = schedule.ends - 5 * reserve / 2;
     schedule.give_up = schedule.undo_ends - millis_min(MINUTES(5), whole / 5);
 

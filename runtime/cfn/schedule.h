@@ -14,6 +14,7 @@ struct schedule {
     int hop; /* hand-overs so far */
     millis started;
     millis ends;
+    bool is_cut_short; /* by the function's timeout, which allows less than ServiceTimeout does */
 
     millis give_up;   /* waiting stops, and undoing begins */
     millis undo_ends; /* undoing stops too */

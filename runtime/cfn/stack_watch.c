@@ -31,6 +31,8 @@ static const struct error *read_mood(struct run *run)
         request_warn(&run->request, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
         return NULL;
     }
+    if (stack.error)
+        run->stack_mood = STACK_UNREAD;
     if (stack.body) {
         run->stack_mood = mood_of(stack.body, run->request.type);
         run->stack_updated = json_text(stack.body, "LastUpdatedTime");
@@ -65,13 +67,23 @@ const struct error *stack_watch_check(struct run *run, millis max_age)
     return error_of(ERROR_CANCELLED, "", text_format("%s (%s).", cancelled, json_text(stack, "StackStatus")));
 }
 
+static bool may_clear_remains(struct run *run)
+{
+    if (run->event->source != EVENT_CLOUDFORMATION)
+        return true;
+    struct reply stack = describe_stack(run);
+    /* What is found might be serving traffic, so a passing outage is no reason to guess. */
+    if (error_has_kind(stack.error, ERROR_UNAVAILABLE)) {
+        request_warn(&run->request, "Whatever the failed Create made is left in place. %s",
+                     stack.error->message);
+        return false;
+    }
+    return !json_is(stack.body, "StackStatus", "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
+}
+
 bool request_may_clear_remains(struct request *req)
 {
-    struct run *run = run_of(req);
-    if (!json_get(req->state, "mayClearRemains")) {
-        const cJSON *stack = run->event->source == EVENT_CLOUDFORMATION ? describe_stack(run).body : NULL;
-        json_set_flag(req->state, "mayClearRemains",
-                      !json_is(stack, "StackStatus", "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS"));
-    }
+    if (!json_get(req->state, "mayClearRemains"))
+        json_set_flag(req->state, "mayClearRemains", may_clear_remains(run_of(req)));
     return json_flag(req->state, "mayClearRemains");
 }

@@ -1,5 +1,6 @@
 #include "cfn/validation.h"
 
+#include "base/arena.h"
 #include "cfn/scalar.h"
 
 enum {
@@ -62,6 +63,11 @@ static cJSON *read_scalar(struct reading *reading, const struct property *row, c
     return scalar.value;
 }
 
+static bool is_too_many(const struct property *row, long count)
+{
+    return row->max_items && count > row->max_items;
+}
+
 static cJSON *read_map(struct reading *reading, const struct property *row, const cJSON *given,
                        const char *path)
 {
@@ -69,7 +75,7 @@ static cJSON *read_map(struct reading *reading, const struct property *row, cons
     if (reading->from_aws) {
         json_each(entry, json_get(given, "entry"))
             json_set(map, json_text(entry, "key"), json_get(entry, "value"));
-    } else if (json_count(given, "") > row->max_items) {
+    } else if (is_too_many(row, json_count(given, ""))) {
         findings_add(&reading->findings, path, "has more than the limit of %ld entries", row->max_items);
     } else {
         json_each(entry, given) {
@@ -103,10 +109,13 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
     long count = 0;
     json_each(item, items)
         count += !is_blank(item);
-    if (!reading->from_aws && (count < row->min_items || count > row->max_items)) {
+    if (!reading->from_aws && (count < row->min_items || is_too_many(row, count))) {
         if (row->min_items == row->max_items)
             findings_add(&reading->findings, path, "must have exactly %s, not %ld",
                          text_count(row->max_items, "item"), count);
+        else if (count < row->min_items)
+            findings_add(&reading->findings, path, "must have at least %s, not %ld",
+                         text_count(row->min_items, "item"), count);
         else
             findings_add(&reading->findings, path, "has %ld items; the limit is %ld", count, row->max_items);
         return NULL;
@@ -176,10 +185,10 @@ static void report_unknown(struct reading *reading, const struct property *table
 static cJSON *read_object(struct reading *reading, const struct property *table, const cJSON *given,
                           const char *path)
 {
-    enum {
-        MOST_ROWS = 32
-    };
-    const cJSON *values[MOST_ROWS] = {0};
+    size_t rows = 0;
+    while (table[rows].name)
+        rows++;
+    const cJSON **values = arena_alloc(rows * sizeof(const cJSON *));
     json_each(member, given) {
         const struct property *row = row_named(table, member->string);
         if (!row)

@@ -16,6 +16,11 @@ struct verdict verdict_failed(const struct event *event, const char *reason, boo
     };
 }
 
+struct verdict verdict_refused(const struct event *event, const char *reason)
+{
+    return verdict_failed(event, reason, json_get(event->json, HAND_OVER_MEMBER) != NULL);
+}
+
 bool id_says_nothing_was_written(const char *id)
 {
     return text_starts_with(id, REFUSED_ID);
@@ -29,12 +34,11 @@ const char *verdict_print(struct verdict verdict)
     return utf8_repair(json_print(json));
 }
 
-struct verdict verdict_parse(const char *text)
+struct verdict verdict_parse(const struct event *event, const char *text)
 {
     const cJSON *json = json_parse(text);
     if (!json)
-        return (struct verdict){VERDICT_FAILED, FAILED_ID, "The provider's worker sent a garbled result.",
-                                NULL};
+        return verdict_failed(event, "The provider's worker sent a garbled result.", true);
     return (struct verdict){(enum verdict_kind)json_int(json, "kind"), json_text(json, "id"),
                             json_text(json, "reason"), json_get(json, "data")};
 }

@@ -21,7 +21,9 @@ struct verdict {
  * follows cannot take somebody else's; it also records whether anything may have been written.
  */
 struct verdict verdict_failed(const struct event *event, const char *reason, bool may_have_written);
+/* A failure before any step has run in this invocation. */
+struct verdict verdict_refused(const struct event *event, const char *reason);
 bool id_says_nothing_was_written(const char *id);
 
 const char *verdict_print(struct verdict verdict);
-struct verdict verdict_parse(const char *text);
+struct verdict verdict_parse(const struct event *event, const char *text);

@@ -86,7 +86,7 @@ static bool receive_invocation(struct channel *channel, struct invocation *invoc
     if (!payload)
         return false;
 
-    const cJSON *facts = json_parse(header);
+    const cJSON *facts = cJSON_Parse(header);
     *invocation = (struct invocation){
         .request_id = json_text(facts, "request"),
         .function_arn = json_text(facts, "function"),
