@@ -117,7 +117,7 @@ static long count_characters(const char *text)
 static struct scalar read_text(const struct property *row, const char *text, struct home home)
 {
     const char *kept = row->format ? match(row->format, text) : text;
-    if (!kept)
+    if (row->format && !kept)
         return must_be(row->format->expected, row, text);
     /* Cut down to its name, an ARN from elsewhere would quietly mean its namesake here. */
     if (strlen(kept) < strlen(text) && text_starts_with(text, "arn:") && !is_at_home(text, home))
