@@ -54,6 +54,8 @@ cJSON *json_from_pairs(const char *const *pairs);
 
 /* Lists. */
 cJSON *json_pluck(const cJSON *list, const char *path);
+/* The first of the items that have the same text at the path. */
+cJSON *json_distinct(const cJSON *list, const char *path);
 cJSON *json_batches(const cJSON *list, long size);
 const char *json_join(const cJSON *texts, const char *separator);
 

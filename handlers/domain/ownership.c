@@ -1,0 +1,104 @@
+#include "domain/ownership.h"
+
+#define OWNER OUR_TAG("owner")
+#define ADOPTED_FROM OUR_TAG("adopted-from")
+#define KEPT_BY OUR_TAG("kept-by")
+#define NOBODY "nobody"
+
+bool is_owned(const cJSON *tags)
+{
+    return json_get(tags, OWNER) != NULL;
+}
+
+bool is_owned_by(const cJSON *tags, const char *owner)
+{
+    return json_is(tags, OWNER, owner);
+}
+
+bool is_of_same_stack(const char *owner, const char *other)
+{
+    return text_equal(text_field(owner, '-', 0), text_field(other, '-', 0));
+}
+
+/* The present owner is left out: a release that was cut short can leave it in the list. */
+static cJSON *earlier_owners(const cJSON *tags, const char *except)
+{
+    cJSON *owners = json_list();
+    const char *owner;
+    for (int i = 0; *(owner = text_field(json_text(tags, ADOPTED_FROM), ' ', i)); i++)
+        if (!is_owned_by(tags, owner) && !text_equal(owner, except))
+            json_push_text(owners, owner);
+    return owners;
+}
+
+const struct error *ownership_objection(struct request *req, const cJSON *tags, const char *what,
+                                        const char *misfit)
+{
+    const char *owner = json_text(tags, OWNER);
+    if (text_equal(owner, req->owner))
+        return NULL;
+    if (*owner && !is_of_same_stack(owner, req->owner))
+        return error_new("%s already exists and belongs to another stack, so it was left alone.", what);
+    if (!json_flag(req->properties, "AdoptExisting"))
+        return error_new("%s already exists and is not this resource's, so it was left alone. %s", what,
+                         misfit ? "Choose another, or remove it first."
+                                : "To take it over, set AdoptExisting: true.");
+    if (misfit)
+        return error_new("%s already exists and cannot be adopted: %s.", what, misfit);
+
+    request_warn(req,
+                 "%s was adopted. If this update removes a native resource that had it, that resource needs "
+                 "DeletionPolicy: Retain from an earlier update, or CloudFormation's cleanup deletes it.",
+                 what);
+    return NULL;
+}
+
+cJSON *ownership_tags(const struct request *req, const cJSON *current)
+{
+    cJSON *tags = current ? json_copy(current) : json_object();
+    json_each(tag, json_get(req->old_properties, "Tags"))
+        if (!text_starts_with(json_text(tag, "Key"), OUR_TAG("")) &&
+            !text_starts_with(json_text(tag, "Key"), "aws:"))
+            json_set(tags, json_text(tag, "Key"), NULL);
+    json_each(tag, json_get(req->properties, "Tags"))
+        json_set(tags, json_text(tag, "Key"), json_get(tag, "Value"));
+
+    if (current && !is_owned_by(current, req->owner)) {
+        cJSON *earlier = earlier_owners(current, req->owner);
+        json_push_text(earlier, text_or(json_text(current, OWNER), NOBODY));
+        json_set_text(tags, ADOPTED_FROM, json_join(earlier, " "));
+    }
+    json_set_text(tags, OWNER, req->owner);
+
+    if (json_get(tags, ADOPTED_FROM) && !json_flag(req->properties, "AdoptExisting"))
+        json_set_text(tags, KEPT_BY, req->owner);
+    else if (json_is(tags, KEPT_BY, req->owner))
+        json_set(tags, KEPT_BY, NULL);
+    return tags;
+}
+
+bool ownership_allows_delete(const cJSON *tags, const char *owner)
+{
+    return is_owned_by(tags, owner) &&
+           (json_is_empty(earlier_owners(tags, NULL)) || json_is(tags, KEPT_BY, owner));
+}
+
+cJSON *ownership_released(const cJSON *tags, const char *owner)
+{
+    cJSON *left = json_copy(tags);
+    cJSON *earlier = earlier_owners(tags, owner);
+    if (!is_owned_by(tags, owner)) {
+        if (json_has(earlier_owners(tags, NULL), owner))
+            json_set_text(left, ADOPTED_FROM, text_or(json_join(earlier, " "), NOBODY));
+        return left;
+    }
+
+    const char *heir = text_after_last(json_join(earlier, " "), ' ');
+    bool has_heir = *heir && !text_equal(heir, NOBODY);
+    json_set_text(left, OWNER, has_heir ? heir : NULL);
+    json_set_text(left, ADOPTED_FROM,
+                  has_heir ? text_or(json_join(earlier_owners(left, owner), " "), NULL) : NULL);
+    if (!has_heir)
+        json_set(left, KEPT_BY, NULL);
+    return left;
+}

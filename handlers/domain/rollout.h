@@ -1,0 +1,39 @@
+/* A CodeDeploy deployment: where it stands, and the ways to bring it to an end. */
+#pragma once
+
+#include "handler.h"
+
+/* Each is NULL when there is no such thing. */
+CHECKED struct reply deployment_group_describe(struct request *req, const char *application,
+                                               const char *name);
+CHECKED struct reply rollout_describe(struct request *req, const char *id);
+/* Its one ECS target, which appears when it starts. */
+CHECKED struct reply rollout_target(struct request *req, const cJSON *rollout,
+                                    const cJSON *service_reference);
+
+const char *rollout_id(const cJSON *rollout);
+bool rollout_is_active(const cJSON *rollout);
+bool rollout_is_rollback(const cJSON *rollout);
+bool rollout_has_moved_traffic(const cJSON *rollout, const cJSON *target);
+
+/*
+ * What still holds the group on account of this deployment: itself, its rollback, or itself while a rollback
+ * is yet to appear. NULL once all is over.
+ */
+CHECKED struct reply rollout_remainder(struct request *req, const cJSON *rollout);
+/* Whether it is in its termination wait. */
+CHECKED const struct error *rollout_is_baking(struct request *req, const cJSON *rollout,
+                                              const cJSON *service_reference, bool *baking);
+
+/* What holds the group, if anything. */
+CHECKED struct reply rollout_holding(struct request *req, const cJSON *group);
+/* What is shifting the service's traffic, as a phrase for "waiting for ...", or NULL. */
+CHECKED struct reply rollout_shifting(struct request *req, const cJSON *service,
+                                      const cJSON *service_reference);
+
+/* These ask once in a request, and put up with a deployment that has just ended. */
+CHECKED const struct error *rollout_stop(struct request *req, const cJSON *rollout);
+CHECKED const struct error *rollout_end_termination_wait(struct request *req, const cJSON *rollout);
+
+/* Waits until nothing remains of it. */
+CHECKED struct progress rollout_await(struct request *req, const char *id);

@@ -1,0 +1,96 @@
+#include "domain/traffic.h"
+
+#include "domain/forward.h"
+#include "domain/rollout.h"
+#include "domain/routes.h"
+
+struct progress traffic_await_calm(struct request *req, const struct pair *pair)
+{
+    struct reply shift = rollout_shifting(req, pair->service, pair->service_reference);
+    return shift.body ? again("%s", json_text(shift.body, "")) : done_unless(shift.error);
+}
+
+void traffic_note_write(struct request *req, const struct pair *pair, const char *address)
+{
+    cJSON *written = json_edit(req->state, "written");
+    if (!written)
+        written = json_set(req->state, "written", json_list());
+    json_push(written, json_of("address", address, "live", pair->live));
+}
+
+const struct error *traffic_write(struct request *req, const struct pair *pair, const char *address,
+                                  const cJSON *actions, const cJSON *changes)
+{
+    bool is_rule = is_rule_arn(address);
+    cJSON *input = changes ? json_copy(changes) : json_object();
+    json_set_text(input, is_rule ? "RuleArn" : "ListenerArn", address);
+    json_set(input, is_rule ? "Actions" : "DefaultActions", actions);
+    /* Noted first: the write may take effect even if its reply is lost. */
+    traffic_note_write(req, pair, address);
+    return elb(req->aws, is_rule ? "ModifyRule" : "ModifyListener", input).error;
+}
+
+cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool keep_idle)
+{
+    long share = 0;
+    json_each(entry, forward_entries(actions))
+        if (pair_includes(pair, json_text(entry, "TargetGroupArn")))
+            share += json_int(entry, "Weight");
+
+    cJSON *entries = forward_entries(actions);
+    entries_set_weight(entries, pair->live, pair_shares_actions(pair, actions) ? share : 1);
+    entries_set_weight(entries, pair->idle, keep_idle ? 0 : NOT_IN_ACTION);
+    return actions_with_entries(actions, entries);
+}
+
+const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions, bool *lost)
+{
+    *lost = false;
+    if (forward_weight(actions, pair->idle) <= 0)
+        return NULL;
+    struct reply targets = pair_targets(req, pair, pair->idle);
+    *lost = !targets.error && json_is_empty(targets.body);
+    return targets.error;
+}
+
+static struct reply route_at(struct request *req, const char *address)
+{
+    if (is_rule_arn(address))
+        return rule_describe(req, address);
+    struct reply routes = reply_unless(routes_of_listener(req, address), "ListenerNotFound");
+    return (struct reply){json_find(routes.body, "IsDefault", "true"), routes.error};
+}
+
+/* Sends the traffic back to the live group if the write put it on a group that a deployment has since left.
+ */
+static struct progress correct(struct request *req, struct pair *pair, const cJSON *write)
+{
+    const char *address = json_text(write, "address");
+    struct reply route = route_at(req, address);
+    const cJSON *actions = route_actions(route.body);
+    if (route.error || forward_weight(actions, pair->idle) <= 0)
+        return done_unless(route.error);
+
+    bool lost = json_is(write, "live", pair->idle) && json_count(pair->service, "taskSets") > 0;
+    const struct error *error = lost ? NULL : traffic_is_lost(req, pair, actions, &lost);
+    if (error || !lost || !pair->service)
+        return done_unless(error);
+    request_note(req, "%s is corrected: a deployment moved the traffic while it was being written",
+                 route_title(route.body));
+    bool keep_idle = json_count(forward_entries(actions), "") > 1;
+    return look_again_unless(
+        traffic_write(req, pair, address, actions_sent_to_live(pair, actions, keep_idle), NULL));
+}
+
+struct progress traffic_confirm(struct request *req, struct pair *pair)
+{
+    if (!json_get(req->state, "written"))
+        return done();
+    struct progress progress = traffic_await_calm(req, pair);
+    json_each(write, json_copy(json_get(req->state, "written")))
+        if (is_done(progress) && *pair->live && pair_includes(pair, json_text(write, "live")))
+            progress = correct(req, pair, write);
+    if (is_done(progress))
+        json_set(req->state, "written", NULL);
+    return progress;
+}

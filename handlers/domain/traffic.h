@@ -1,0 +1,24 @@
+/*
+ * The one way to write an action of a pair. CodeDeploy writes the same actions and the last writer wins, so
+ * a write waits for any shift to end, and is checked afterwards against one that began meanwhile.
+ */
+#pragma once
+
+#include "domain/pair.h"
+
+/* Done when no deployment is shifting. Read the pair first, the routes next, and ask this last. */
+CHECKED struct progress traffic_await_calm(struct request *req, const struct pair *pair);
+
+/* Replaces the actions at a route's address. `changes` holds anything else for the same call, or is NULL. */
+CHECKED const struct error *traffic_write(struct request *req, const struct pair *pair, const char *address,
+                                          const cJSON *actions, const cJSON *changes);
+/* For actions that were written by creating their listener or rule. */
+void traffic_note_write(struct request *req, const struct pair *pair, const char *address);
+/* Every step that may follow a write begins with this. Done when all that was written still holds. */
+CHECKED struct progress traffic_confirm(struct request *req, struct pair *pair);
+
+/* The actions with the pair's share on the live group, and the idle one at weight 0 where it may stay. */
+cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool keep_idle);
+/* Whether the actions send traffic to the idle group although it has no targets. */
+CHECKED const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions,
+                                            bool *lost);
