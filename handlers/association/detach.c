@@ -1,0 +1,120 @@
+#include "association/detach.h"
+
+#include "domain/claims.h"
+#include "domain/forward.h"
+#include "domain/ownership.h"
+#include "domain/routes.h"
+#include "domain/traffic.h"
+
+struct detaching {
+    struct pair pair;
+    const char *group_arn;
+    bool is_calm; /* no deployment is shifting, as of this step */
+};
+
+static bool is_kept(const cJSON *kept, const char *listener, const char *group_arn)
+{
+    return json_has(json_get(kept, "ListenerArns"), listener) &&
+           (same_target_group(group_arn, json_text(kept, "TargetGroupArns.0")) ||
+            same_target_group(group_arn, json_text(kept, "TargetGroupArns.1")));
+}
+
+static struct progress detach_from_route(struct request *req, struct detaching *job, const cJSON *route)
+{
+    const cJSON *actions = route_actions(route);
+    long weight = forward_weight(actions, job->group_arn);
+    bool is_spare = weight == 0 && json_count(forward_entries(actions), "") > 1;
+    if (!is_spare && !(weight > 0 && route_is_anchor_shaped(route)))
+        return done();
+
+    const char *address = route_address(route);
+    struct reply tags = reply_unless(tags_read(req, address), "RuleNotFound");
+    bool is_anchor = json_get(tags.body, ANCHOR_TAG) != NULL;
+    if (!tags.body || (!is_anchor && (!is_spare || is_owned(tags.body))))
+        return done_unless(tags.error);
+
+    struct progress calm = job->is_calm ? done() : traffic_await_calm(req, &job->pair);
+    if (!is_done(calm))
+        return calm;
+    job->is_calm = true;
+    const struct error *error =
+        is_spare ? traffic_write(req, &job->pair, address,
+                                 actions_with_weight(actions, job->group_arn, NOT_IN_ACTION), NULL)
+                 : elb(req->aws, "DeleteRule", json_of("RuleArn", address)).error;
+    return look_again_unless(error_has_code(error, "RuleNotFound") ? NULL : error);
+}
+
+static struct progress detach_from_listener(struct request *req, struct detaching *job, const char *listener)
+{
+    struct reply routes = reply_unless(routes_of_listener(req, listener), "ListenerNotFound");
+    struct progress overall = done_unless(routes.error);
+    json_each(route, routes.body) {
+        struct progress progress = detach_from_route(req, job, route);
+        if (progress.kind == PROGRESS_CHANGED)
+            overall = progress;
+        else if (!is_done(progress))
+            return progress;
+    }
+    return overall;
+}
+
+/*
+ * A claim is dropped only once its entries are gone, so that a Delete which is cut short can be run again.
+ * The entries are then looked at once more: of two claimants that leave together, each first sees the other.
+ */
+static struct progress detach_group(struct request *req, struct detaching *job, const cJSON *listeners,
+                                    bool only_made)
+{
+    struct claims claims;
+    const struct error *error = claims_read(req, job->group_arn, &claims);
+    if (error)
+        return done_unless(error_has_code(error, "TargetGroupNotFound") ? NULL : error);
+
+    cJSON *let_go = json_edit(req->state, "letGo");
+    let_go = let_go ? let_go : json_set(req->state, "letGo", json_list());
+    cJSON *held = json_list();
+    json_each(item, listeners) {
+        const char *listener = json_text(item, "");
+        const char *entry = text_format("%s %s", listener, job->group_arn);
+        enum claim claim = claim_held(&claims, listener);
+        if (claim != CLAIM_NONE)
+            json_push_text(held, listener);
+        if (claim >= (only_made ? CLAIM_MADE : CLAIM_FOUND) && !json_has(let_go, entry))
+            json_push_text(let_go, entry);
+
+        bool is_ours_alone = json_has(let_go, entry) && !is_claimed_by_others(&claims, listener);
+        struct progress progress = is_ours_alone ? detach_from_listener(req, job, listener) : done();
+        if (!is_done(progress))
+            return progress;
+    }
+    return json_is_empty(held) ? done() : look_again_unless(claims_write(req, &claims, NULL, NULL, held));
+}
+
+static cJSON *listeners_left(const cJSON *properties, const cJSON *kept, const char *group)
+{
+    cJSON *left = json_list();
+    json_each(listener, json_get(properties, "ListenerArns"))
+        if (*group && !is_kept(kept, json_text(listener, ""), group))
+            json_push(left, listener);
+    return left;
+}
+
+struct progress association_detach(struct request *req, const cJSON *properties, const cJSON *kept,
+                                   bool only_made)
+{
+    const cJSON *groups = json_get(properties, "TargetGroupArns");
+    if (json_is_empty(listeners_left(properties, kept, json_text(groups, "0"))) &&
+        json_is_empty(listeners_left(properties, kept, json_text(groups, "1"))))
+        return done();
+
+    struct detaching job = {0};
+    const struct error *error = pair_read(req, groups, json_get(properties, "ECSService"), &job.pair);
+    struct progress progress = error ? failed(error) : traffic_confirm(req, &job.pair);
+    /* The live group first: that takes an anchor away whole. */
+    for (int i = 0; i < 2 && is_done(progress); i++) {
+        job.group_arn = i == 0 ? job.pair.live : job.pair.idle;
+        const cJSON *listeners = listeners_left(properties, kept, job.group_arn);
+        progress = json_is_empty(listeners) ? done() : detach_group(req, &job, listeners, only_made);
+    }
+    return progress;
+}

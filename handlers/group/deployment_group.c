@@ -1,0 +1,292 @@
+/* Custom::EcsDeploymentGroup. */
+#include <string.h>
+
+#include "deployment/marker.h"
+#include "domain/ownership.h"
+#include "domain/preflight.h"
+#include "domain/rollout.h"
+#include "domain/routes.h"
+#include "group/identity.h"
+#include "group/settings.h"
+#include "types.h"
+
+enum {
+    SECONDS_FOR_IAM_TO_PROPAGATE = 300
+};
+
+static const struct attribute attributes[] = {
+    {"Name", "The group's name"},
+    {"Arn", "The group's ARN"},
+    {"Id", "CodeDeploy's id for the group"},
+    LIVE_AND_IDLE_ATTRIBUTES,
+    {"TargetGroup1FullName", "The first target group as a CloudWatch dimension, for metric math over both"},
+    {"TargetGroup2FullName", "The second, likewise"},
+    {0},
+};
+
+static const char *group_arn(const struct request *req, const char *application, const char *name)
+{
+    return aws_arn(req->aws, "codedeploy", text_format("deploymentgroup:%s/%s", application, name));
+}
+
+static const char *own_arn(const struct request *req, const char *name)
+{
+    return group_arn(req, json_text(req->properties, "ApplicationName"), name);
+}
+
+static struct progress answer(struct request *req, const char *name, const char *id, const struct pair *pair)
+{
+    cJSON *values = pair_attributes(pair);
+    json_set_text(values, "Name", name);
+    json_set_text(values, "Arn", own_arn(req, name));
+    json_set_text(values, "Id", id);
+    json_set_text(values, "TargetGroup1FullName", arn_resource(pair->members[0].arn));
+    json_set_text(values, "TargetGroup2FullName", arn_resource(pair->members[1].arn));
+    return done_with(name, values);
+}
+
+/* Reads the pair, and runs the checks unless an earlier step has. The group itself works without the pair. */
+static const struct error *examine(struct request *req, struct pair *pair, bool service_changes)
+{
+    const cJSON *settings = group_settings(req->properties);
+    const struct error *unread = pair_read_of_group(req, settings, pair);
+    const struct error *error = preflight_excuse(req, unread);
+    if (error || json_flag(req->state, "checked"))
+        return error;
+    error = preflight_run(
+        req, (struct preflight){settings, unread ? NULL : pair, .traffic_must_be_right = service_changes});
+    json_set_flag(req->state, "checked", !error);
+    return error;
+}
+
+static bool blames_a_new_role(const struct error *error)
+{
+    return error->kind == ERROR_FINAL && (error_has_code(error, "InvalidRoleException") ||
+                                          text_contains(error->message, "is not authorized to perform") ||
+                                          (error_has_code(error, "InvalidTriggerConfigException") &&
+                                           text_contains(error->message, "Topic ARN")));
+}
+
+static struct progress after_refusal(struct request *req, const struct error *error)
+{
+    if (error_has_code(error, "ECSServiceMappingLimitExceededException"))
+        return failed(error_explain(
+            error,
+            "Service %s already has a deployment group, and can have only one. Remove that one, or "
+            "take it over with AdoptExisting: true.",
+            service_title(json_get(req->properties, "ECSServices.0"))));
+    if (!blames_a_new_role(error))
+        return failed(error);
+    if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
+        request_seconds_left(req) > 4)
+        return again("IAM to propagate role %s", json_text(req->properties, "ServiceRoleArn"));
+    return failed(error_explain(
+        error, "CodeDeploy cannot use ServiceRoleArn. The role must trust codedeploy.amazonaws.com and "
+               "have the policy AWSCodeDeployRoleForECS."));
+}
+
+static struct progress create(struct request *req, const char *name)
+{
+    struct pair pair;
+    const struct error *error = examine(req, &pair, req->type == REQUEST_UPDATE);
+    if (error)
+        return failed(error);
+
+    cJSON *input = group_settings(req->properties);
+    json_set_text(input, "deploymentGroupName", name);
+    json_set(input, "tags", tags_to_list(ownership_tags(req, NULL)));
+    struct reply created = codedeploy(req->aws, "CreateDeploymentGroup", input);
+    if (!created.error)
+        return answer(req, name, json_text(created.body, "deploymentGroupId"), &pair);
+
+    /* A duplicate of this request may have got there first. Either error can say so, and one more look tells.
+     */
+    bool taken = text_is_one_of(created.error->code, TEXTS("DeploymentGroupAlreadyExistsException",
+                                                           "ECSServiceMappingLimitExceededException"));
+    if (!taken || json_flag(req->state, "foundTaken"))
+        return after_refusal(req, created.error);
+    json_set_flag(req->state, "foundTaken", true);
+    return look_again();
+}
+
+/* Sending loadBalancerInfo can rewrite the listeners, so it must not happen under a deployment. */
+static struct progress await_free_listeners(struct request *req, const cJSON *group)
+{
+    struct reply holder = rollout_holding(req, group);
+    bool baking = false;
+    const struct error *error =
+        holder.body ? rollout_is_baking(req, holder.body, service_reference_of(group), &baking)
+                    : holder.error;
+    if (error || !holder.body)
+        return done_unless(error);
+
+    const char *id = rollout_id(holder.body);
+    if (baking && !is_of_same_stack(marker_of(holder.body).owner, req->owner))
+        return failed(error_new(
+            "Deployment %s, which this stack did not start, is in its termination wait, and the service and "
+            "LoadBalancerInfo cannot change until it ends. To end it now: aws deploy continue-deployment "
+            "--deployment-id %s --deployment-wait-type TERMINATION_WAIT",
+            id, id));
+    error = baking ? rollout_end_termination_wait(req, holder.body) : NULL;
+    return error ? failed(error) : again("deployment %s to end before LoadBalancerInfo changes", id);
+}
+
+static const struct error *check_new_pair(struct request *req, const cJSON *group, const struct pair *pair)
+{
+    const cJSON *old_pair = json_get(group, "loadBalancerInfo.targetGroupPairInfoList.0.targetGroups");
+    if (pair_includes(pair, json_text(old_pair, "0.name")) &&
+        pair_includes(pair, json_text(old_pair, "1.name")))
+        return NULL;
+    struct reply routes =
+        reply_unless(routes_of_listener(req, group_listener(group, "prodTrafficRoute")), "ListenerNotFound");
+    /* A rollback goes back to a pair that was in use a moment ago, and this type moves no traffic. */
+    if (routes.error || req->is_rollback)
+        return routes.error;
+    return pair_check_successor(req, pair, json_pluck(old_pair, "name"), routes.body);
+}
+
+static struct progress converge(struct request *req, const char *name, const cJSON *group, const cJSON *tags)
+{
+    struct pair pair;
+    cJSON *changes = group_changes(req->properties, group);
+    const struct error *error = examine(req, &pair, json_get(changes, "ecsServices") != NULL);
+    if (!error)
+        error = check_new_pair(req, group, &pair);
+    if (error)
+        return failed(error);
+    struct progress progress =
+        json_get(changes, "loadBalancerInfo") ? await_free_listeners(req, group) : done();
+    if (!is_done(progress))
+        return progress;
+
+    error = tags_write(req, own_arn(req, name), tags, ownership_tags(req, tags));
+    if (!error && !json_is_empty(changes)) {
+        json_set(changes, "applicationName", json_get(group, "applicationName"));
+        json_set_text(changes, "currentDeploymentGroupName", name);
+        error = codedeploy(req->aws, "UpdateDeploymentGroup", changes).error;
+    }
+    return error ? after_refusal(req, error)
+                 : answer(req, name, json_text(group, "deploymentGroupId"), &pair);
+}
+
+static struct progress end_deployment(struct request *req, const cJSON *group)
+{
+    struct reply holder = rollout_holding(req, group);
+    bool baking = false;
+    const struct error *error =
+        holder.body ? rollout_is_baking(req, holder.body, service_reference_of(group), &baking)
+                    : holder.error;
+    if (error || !holder.body)
+        return done_unless(error);
+    error = baking ? rollout_end_termination_wait(req, holder.body) : rollout_stop(req, holder.body);
+    return error ? failed(error) : again("deployment %s to end", rollout_id(holder.body));
+}
+
+/* Deletes the group, releases it, or leaves it alone, as its tags say. */
+static struct progress let_go(struct request *req, struct reply found)
+{
+    if (!found.body)
+        return done_unless(found.error);
+    const char *application = json_text(found.body, "applicationName");
+    const char *name = json_text(found.body, "deploymentGroupName");
+    const char *arn = group_arn(req, application, name);
+    struct reply tags = reply_unless(tags_read(req, arn), "DeploymentGroupDoesNotExistException");
+    if (!tags.body)
+        return done_unless(tags.error);
+    if (!ownership_allows_delete(tags.body, req->owner))
+        return done_unless(tags_write(req, arn, tags.body, ownership_released(tags.body, req->owner)));
+
+    struct progress progress = end_deployment(req, found.body);
+    if (error_has_code(progress.error, "DeploymentGroupDoesNotExistException"))
+        return done();
+    if (!is_done(progress))
+        return progress;
+    struct reply deleted = codedeploy(req->aws, "DeleteDeploymentGroup",
+                                      json_of("applicationName", application, "deploymentGroupName", name));
+    return done_unless(reply_unless(reply_unless(deleted, "DeploymentGroupDoesNotExistException"),
+                                    "ApplicationDoesNotExistException")
+                           .error);
+}
+
+/* What a Create with these properties would have made or adopted. */
+static struct reply find_made_from(struct request *req, const cJSON *properties)
+{
+    const char *application = json_text(properties, "ApplicationName");
+    struct reply found = *application
+                             ? deployment_group_describe(req, application, group_name_for(req, properties))
+                             : reply_of(NULL);
+    bool may_have_adopted = *application && json_flag(properties, "AdoptExisting");
+    return found.body || found.error || !may_have_adopted ? found : group_of_service(req, properties);
+}
+
+/* A replacement that failed after making its group gets no Delete; only the rollback can clear it away. */
+static struct progress clear_failed_replacement(struct request *req)
+{
+    const char *application = json_text(req->properties, "ApplicationName");
+    if (!req->is_rollback ||
+        json_alike(json_get(req->old_properties, "ECSServices"), json_get(req->properties, "ECSServices")))
+        return done();
+    struct reply found = find_made_from(req, req->old_properties);
+    if (json_is(found.body, "deploymentGroupName", req->id) &&
+        json_is(found.body, "applicationName", application))
+        return done();
+    return let_go(req, found);
+}
+
+static struct progress apply(struct request *req)
+{
+    struct progress progress = clear_failed_replacement(req);
+    if (!is_done(progress))
+        return progress;
+    struct group_identity identity = group_identify(req);
+    if (identity.error)
+        return failed(identity.error);
+    if (!identity.group)
+        return create(req, identity.name);
+
+    struct reply tags = tags_read(req, own_arn(req, identity.name));
+    if (tags.error)
+        return failed(tags.error);
+    const char *misfit =
+        group_names_service(identity.group, req->properties) ? NULL : "it is for another service";
+    const struct error *objection =
+        ownership_objection(req, tags.body, text_format("Deployment group %s", identity.name), misfit);
+    if (!objection)
+        return converge(req, identity.name, identity.group, tags.body);
+    if (!req->is_rollback)
+        return failed(objection);
+
+    struct pair pair;
+    request_warn(req, "%s", objection->message);
+    const struct error *error = examine(req, &pair, false);
+    return error ? failed(error)
+                 : answer(req, req->id, json_text(identity.group, "deploymentGroupId"), &pair);
+}
+
+static bool could_be_a_name(const char *id)
+{
+    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+=,.@_-";
+    return *id && strlen(id) <= 100 && !id[strspn(id, allowed)];
+}
+
+static struct progress remove_group(struct request *req)
+{
+    const char *application = json_text(req->properties, "ApplicationName");
+    struct reply found = *application && could_be_a_name(req->id)
+                             ? deployment_group_describe(req, application, req->id)
+                             : reply_of(NULL);
+    bool is_real_id = found.body || text_equal(req->id, group_name_for(req, req->properties));
+    if (!found.error && !is_real_id && *application && request_may_clear_remains(req))
+        found = find_made_from(req, req->properties);
+    return let_go(req, found);
+}
+
+const struct resource_type deployment_group_type = {
+    .name = "Custom::EcsDeploymentGroup",
+    .ref = "the group's name",
+    .properties = group_properties,
+    .attributes = attributes,
+    .check = group_check_properties,
+    .apply = apply,
+    .remove = remove_group,
+};

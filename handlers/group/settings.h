@@ -1,0 +1,13 @@
+/* The properties of Custom::EcsDeploymentGroup, and the requests that they come to. Nothing here calls AWS.
+ */
+#pragma once
+
+#include "handler.h"
+
+extern const struct property group_properties[];
+void group_check_properties(const cJSON *properties, struct findings *findings);
+
+/* All of the settings, in the shape of CodeDeploy's API. */
+cJSON *group_settings(const cJSON *properties);
+/* The members of those that differ from a described group. */
+cJSON *group_changes(const cJSON *properties, const cJSON *group);
