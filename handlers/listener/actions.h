@@ -1,0 +1,32 @@
+/* The actions of a listener or rule: as a template gives them, and as they are written. Nothing here calls
+ * AWS. */
+#pragma once
+
+#include "domain/pair.h"
+
+extern const struct property action_properties[];
+#define ACTIONS_PROPERTY(name)                                                            \
+    {                                                                                     \
+        name, PROPERTY_OBJECT, REQUIRED | LIST | LOCAL,                                   \
+            .max_items = 5, .members = action_properties,                                 \
+            .doc = "A forward to either group of the pair means \"to whichever is live\"" \
+    }
+void actions_check(const cJSON *actions, const char *path, struct findings *findings);
+
+/* Described actions, in the shape of validated ones. */
+cJSON *actions_absorb(const cJSON *described);
+/* Whether two lists mean the same, whichever group of the pair has the traffic. Secrets are not compared. */
+bool actions_alike(const struct pair *pair, const cJSON *one, const cJSON *other);
+const char *actions_secret(const cJSON *actions);
+
+/* How the pair's traffic is split. An entry is NOT_IN_ACTION when it is to be left out. */
+struct split {
+    long live;
+    long idle;
+};
+
+/* The split that leaves the traffic where the current actions send it, unless it is lost there. */
+struct split split_to_keep(const struct pair *pair, const cJSON *current, bool is_lost,
+                           bool allows_zero_weight);
+/* The template's actions as a request. */
+cJSON *actions_to_write(const struct pair *pair, const cJSON *actions, struct split split);

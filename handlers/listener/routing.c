@@ -1,0 +1,296 @@
+#include "listener/routing.h"
+
+#include "domain/forward.h"
+#include "domain/routes.h"
+#include "domain/target_group.h"
+#include "domain/traffic.h"
+
+/* What one step of a Create or an Update works with. */
+struct job {
+    const struct routing_kind *kind;
+    const char *parent;
+    struct pair pair;
+    cJSON *actions;     /* the template's */
+    const cJSON *entry; /* as described; NULL while there is none */
+};
+
+void routing_check(const struct routing_kind *kind, const cJSON *properties, struct findings *findings)
+{
+    actions_check(json_get(properties, kind->actions_member), kind->actions_member, findings);
+    pair_check_property(json_get(properties, "TargetGroupArns"), "TargetGroupArns", findings);
+    tags_check(properties, findings);
+}
+
+static struct reply occupant(struct request *req, const struct routing_kind *kind, const cJSON *properties)
+{
+    const char *parent = json_text(properties, kind->parent_member);
+    if (!*parent || !json_get(properties, kind->slot_member))
+        return reply_of(NULL);
+    struct reply entries = kind->list(req, parent);
+    const char *slot = text_format("%ld", json_int(properties, kind->slot_member));
+    return (struct reply){json_find(entries.body, kind->slot_member, slot), entries.error};
+}
+
+static struct reply find_entry(struct request *req, const struct job *job)
+{
+    bool stays = job->kind->is_arn(req->id) && text_equal(job->kind->parent_of(req->id), job->parent);
+    struct reply found =
+        stays ? reply_unless(job->kind->describe(req, req->id), job->kind->missing_code) : reply_of(NULL);
+    return found.body || found.error ? found : occupant(req, job->kind, req->properties);
+}
+
+static const char *entry_arn(const struct job *job)
+{
+    return json_text(job->entry, job->kind->arn_member);
+}
+
+static const cJSON *entry_actions(const struct job *job)
+{
+    return json_get(job->entry, job->kind->actions_member);
+}
+
+/* Groups outside the pair may be given by name too. */
+static const struct error *resolve_other_groups(struct request *req, struct job *job)
+{
+    cJSON *entries = forward_entries(job->actions);
+    json_each_editable(entry, entries) {
+        const char *reference = json_text(entry, "TargetGroupArn");
+        if (text_starts_with(reference, "arn:") || pair_includes(&job->pair, reference))
+            continue;
+        struct reply group = target_group_describe(req, reference);
+        if (!group.body)
+            return group.error ? group.error : error_new("Target group %s does not exist.", reference);
+        json_set(entry, "TargetGroupArn", json_get(group.body, "TargetGroupArn"));
+        job->actions = actions_with_entries(job->actions, entries);
+    }
+    return NULL;
+}
+
+static struct reply actions_for(struct request *req, struct job *job, bool is_lost)
+{
+    bool allows_zero_weight = !is_on_network_load_balancer(job->parent);
+    struct reply sticky = reply_of(NULL);
+    if (allows_zero_weight && pair_is_in_actions(&job->pair, job->actions) &&
+        !forward_has_group_stickiness(job->actions))
+        sticky = pair_sticky_member(req, &job->pair);
+    const struct error *error = sticky.error ? sticky.error : resolve_other_groups(req, job);
+    if (error)
+        return reply_error(error);
+    struct split split =
+        split_to_keep(&job->pair, entry_actions(job), is_lost, allows_zero_weight && !sticky.body);
+    return reply_of(actions_to_write(&job->pair, job->actions, split));
+}
+
+static struct progress await_calm(struct request *req, const struct job *job)
+{
+    bool touches_pair =
+        pair_is_in_actions(&job->pair, job->actions) || pair_is_in_actions(&job->pair, entry_actions(job));
+    return touches_pair ? traffic_await_calm(req, &job->pair) : done();
+}
+
+static struct progress create(struct request *req, struct job *job)
+{
+    if (json_get(req->state, "created"))
+        return again("the new %s to be listed", job->kind->noun);
+    if (json_find(job->actions, "Type", "authenticate-oidc") && !*actions_secret(job->actions))
+        return failed(
+            error_new("A new %s needs AuthenticateOidcConfig.ClientSecret: there is none yet to keep.",
+                      job->kind->noun));
+    struct reply actions = actions_for(req, job, false);
+    struct progress calm = actions.error ? failed(actions.error) : await_calm(req, job);
+    if (!is_done(calm))
+        return calm;
+
+    cJSON *input = json_with(job->kind->actions_member, actions.body);
+    json_set(input, "Tags", tags_to_list(ownership_tags(req, NULL)));
+    /* Even on success the next look decides whose it is: identical settings return the other party's
+     * listener. */
+    struct reply created = reply_unless(job->kind->create(req, input), job->kind->slot_taken_code);
+    if (created.body) {
+        json_set_flag(req->state, "created", true);
+        if (pair_is_in_actions(&job->pair, job->actions))
+            traffic_note_write(req, &job->pair, json_text(created.body, job->kind->arn_member));
+    }
+    return look_again_unless(created.error);
+}
+
+/* Whether the actions have to be written although they mean the same as the template's. */
+static bool must_refresh(const struct request *req, const struct job *job, bool is_adoption)
+{
+    const cJSON *old_pair = json_get(req->old_properties, "TargetGroupArns");
+    bool pair_is_new = old_pair && !(pair_includes(&job->pair, json_text(old_pair, "0")) &&
+                                     pair_includes(&job->pair, json_text(old_pair, "1")));
+    bool lacks_a_group = pair_is_in_actions(&job->pair, job->actions) &&
+                         json_count(forward_entries(entry_actions(job)), "") < 2;
+    /* A secret cannot be read back, so only the old properties can tell that it has changed. */
+    const char *secret = actions_secret(job->actions);
+    const char *old_secret = actions_secret(json_get(req->old_properties, job->kind->actions_member));
+    bool secret_may_differ =
+        is_adoption || (text_equal(entry_arn(job), req->id) && !text_equal(secret, old_secret));
+    return (*secret && secret_may_differ) ||
+           (lacks_a_group && (is_adoption || (pair_is_new && !req->is_rollback)));
+}
+
+/* The actions to write, or NULL when those in place will do. */
+static struct reply actions_needed(struct request *req, struct job *job)
+{
+    const cJSON *current = entry_actions(job);
+    bool lost = false;
+    const struct error *error = pair_is_in_actions(&job->pair, job->actions)
+                                    ? traffic_is_lost(req, &job->pair, current, &lost)
+                                    : NULL;
+    if (error)
+        return reply_error(error);
+    if (lost || !actions_alike(&job->pair, job->actions, actions_absorb(current)) ||
+        must_refresh(req, job, json_flag(req->state, "adopting")))
+        return actions_for(req, job, lost);
+    return reply_of(NULL);
+}
+
+static struct progress converge(struct request *req, struct job *job, const cJSON *tags)
+{
+    const struct error *error = NULL;
+    if (text_equal(entry_arn(job), req->id))
+        error = pair_check_successor(req, &job->pair, json_get(req->old_properties, "TargetGroupArns"),
+                                     json_list_of(json_with("Actions", entry_actions(job))));
+    struct reply actions = error ? reply_error(error) : actions_needed(req, job);
+    struct progress calm = actions.body ? await_calm(req, job) : done_unless(actions.error);
+    if (!is_done(calm))
+        return calm;
+
+    error = tags_write(req, entry_arn(job), tags, ownership_tags(req, tags));
+    if (!error)
+        error = job->kind->update(req, &job->pair, job->entry, actions.body);
+    /* Once: should AWS describe something otherwise than it was sent, comparing again would never end. */
+    json_set_flag(req->state, "converged", !error);
+    return actions.body ? look_again_unless(error) : done_unless(error);
+}
+
+static struct reply misfit_for_adoption(struct request *req, const struct job *job)
+{
+    if (pair_is_in_actions(&job->pair, entry_actions(job)))
+        return reply_of(NULL);
+    /* A listener may reach the pair through its rules alone, provided that its own action stays. */
+    struct reply rules = reply_of(NULL);
+    if (is_listener_arn(entry_arn(job)) &&
+        actions_alike(&job->pair, job->actions, actions_absorb(entry_actions(job))))
+        rules = routes_of_listener(req, entry_arn(job));
+    json_each(rule, rules.body)
+        if (pair_is_in_actions(&job->pair, route_actions(rule)))
+            return reply_of(NULL);
+    return (struct reply){json_string("it does not forward to the pair"), rules.error};
+}
+
+static struct progress manage(struct request *req, struct job *job)
+{
+    struct reply tags = tags_read(req, entry_arn(job));
+    if (tags.error || is_owned_by(tags.body, req->owner))
+        return tags.error ? failed(tags.error) : converge(req, job, tags.body);
+
+    struct reply misfit = misfit_for_adoption(req, job);
+    if (misfit.error)
+        return failed(misfit.error);
+    const char *title = text_format("A %s with %s %s on %s", job->kind->noun, job->kind->slot_member,
+                                    json_text(job->entry, job->kind->slot_member), arn_resource(job->parent));
+    const struct error *objection =
+        ownership_objection(req, tags.body, title, text_or(json_text(misfit.body, ""), NULL));
+    if (objection && req->is_rollback && text_equal(entry_arn(job), req->id)) {
+        request_warn(req, "%s", objection->message);
+        return done();
+    }
+    json_set_flag(req->state, "adopting", true);
+    return objection ? failed(objection) : converge(req, job, tags.body);
+}
+
+static struct progress await_calm_for_delete(struct request *req, const cJSON *properties,
+                                             const cJSON *actions)
+{
+    /* Only the names are needed, to tell whether this is one of the actions that a deployment rewrites. */
+    struct pair pair = {
+        .members = {{json_text(properties, "TargetGroupArns.0")},
+                    {json_text(properties, "TargetGroupArns.1")}},
+        .service_reference = json_get(properties, "ECSService"),
+    };
+    struct reply service =
+        pair_is_in_actions(&pair, actions) ? service_describe(req, pair.service_reference) : reply_of(NULL);
+    pair.service = service.body;
+    return service.error ? failed(service.error) : traffic_await_calm(req, &pair);
+}
+
+/* Deletes the entry, releases it, or leaves it alone, as its tags say. */
+static struct progress let_go(struct request *req, const struct routing_kind *kind, const cJSON *properties,
+                              struct reply found)
+{
+    const char *arn = json_text(found.body, kind->arn_member);
+    struct reply tags = reply_unless(found.body ? tags_read(req, arn) : found, kind->missing_code);
+    if (!tags.body)
+        return done_unless(tags.error);
+    if (!ownership_allows_delete(tags.body, req->owner))
+        return done_unless(tags_write(req, arn, tags.body, ownership_released(tags.body, req->owner)));
+
+    struct progress calm = await_calm_for_delete(req, properties, json_get(found.body, kind->actions_member));
+    if (!is_done(calm))
+        return calm;
+    return done_unless(reply_unless(elb(req->aws, kind->delete_operation, json_of(kind->arn_member, arn)),
+                                    kind->missing_code)
+                           .error);
+}
+
+/* What a Create with these properties would have made. Its parent may be gone by now, or never have existed.
+ */
+static struct reply find_made_from(struct request *req, const struct routing_kind *kind,
+                                   const cJSON *properties)
+{
+    return reply_unless(reply_unless(occupant(req, kind, properties), "ListenerNotFound"), "ValidationError");
+}
+
+/* A replacement that failed after making its entry gets no Delete; only the rollback can clear it away. */
+static struct progress clear_failed_replacement(struct request *req, const struct job *job)
+{
+    if (!req->is_rollback || json_is(req->old_properties, job->kind->parent_member, job->parent))
+        return done();
+    return let_go(req, job->kind, req->old_properties, find_made_from(req, job->kind, req->old_properties));
+}
+
+static struct progress answer(const struct job *job)
+{
+    cJSON *attributes = pair_attributes(&job->pair);
+    json_set_text(attributes, job->kind->arn_member, entry_arn(job));
+    if (job->kind->add_attributes)
+        job->kind->add_attributes(attributes);
+    return done_with(entry_arn(job), attributes);
+}
+
+struct progress routing_apply(struct request *req, const struct routing_kind *kind)
+{
+    struct job job = {
+        .kind = kind,
+        .parent = json_text(req->properties, kind->parent_member),
+        .actions = json_copy(json_get(req->properties, kind->actions_member)),
+    };
+    struct progress progress = clear_failed_replacement(req, &job);
+    if (is_done(progress))
+        progress = done_unless(pair_read_for(req, load_balancer_of(job.parent), &job.pair));
+    if (is_done(progress))
+        progress = traffic_confirm(req, &job.pair);
+    if (!is_done(progress))
+        return progress;
+
+    struct reply found = find_entry(req, &job);
+    job.entry = found.body;
+    if (!found.body)
+        return found.error ? failed(found.error) : create(req, &job);
+    progress = json_flag(req->state, "converged") ? done() : manage(req, &job);
+    return is_done(progress) ? answer(&job) : progress;
+}
+
+struct progress routing_remove(struct request *req, const struct routing_kind *kind)
+{
+    /* AWS calls an ARN of another account or region invalid, rather than missing. */
+    if (kind->is_arn(req->id))
+        return let_go(req, kind, req->properties,
+                      reply_unless(kind->describe(req, req->id), "ValidationError"));
+    return request_may_clear_remains(req)
+               ? let_go(req, kind, req->properties, find_made_from(req, kind, req->properties))
+               : done();
+}

@@ -1,0 +1,36 @@
+/* The life of a listener or a rule whose actions follow the live group. A kind supplies what differs. */
+#pragma once
+
+#include "domain/ownership.h"
+#include "listener/actions.h"
+
+/* Listeners and rules are "entries" here: each has a parent, and a slot that is unique within it. */
+struct routing_kind {
+    const char *noun;
+    const char *arn_member;     /* in the API */
+    const char *actions_member; /* these three in the API and in the properties */
+    const char *parent_member;
+    const char *slot_member;
+    const char *missing_code;
+    const char *slot_taken_code;
+    const char *delete_operation;
+
+    bool (*is_arn)(const char *text);
+    const char *(*parent_of)(const char *arn);
+    struct reply (*describe)(struct request *req, const char *arn);
+    struct reply (*list)(struct request *req, const char *parent_arn);
+    /* `input` holds the actions and the tags. */
+    struct reply (*create)(struct request *req, cJSON *input);
+    /* Brings everything but the tags up to date. `actions` is NULL when they are to stay. */
+    const struct error *(*update)(struct request *req, const struct pair *pair, const cJSON *entry,
+                                  const cJSON *actions);
+    /* Optional. More attributes than the ARN and the pair. */
+    void (*add_attributes)(cJSON *attributes);
+};
+
+#define ROUTING_PROPERTIES(what) \
+    TAGS_PROPERTY, TARGET_GROUP_PAIR_PROPERTY, ECS_SERVICE_PROPERTY, ADOPT_EXISTING_PROPERTY(what)
+
+void routing_check(const struct routing_kind *kind, const cJSON *properties, struct findings *findings);
+CHECKED struct progress routing_apply(struct request *req, const struct routing_kind *kind);
+CHECKED struct progress routing_remove(struct request *req, const struct routing_kind *kind);

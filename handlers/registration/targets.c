@@ -1,0 +1,65 @@
+#include "registration/targets.h"
+
+#include "text.h"
+
+static cJSON *named(const cJSON *given, const cJSON *group)
+{
+    cJSON *target = json_copy(given);
+    long port = json_int(given, "Port") ? json_int(given, "Port") : json_int(group, "Port");
+    bool has_port = !json_is(group, "TargetType", "lambda");
+    json_set(target, "Port", has_port ? cJSON_CreateNumber((double)port) : NULL);
+
+    const char *id = json_text(given, "Id");
+    cJSON *item = json_of("name", has_port ? text_format("%s:%ld", id, port) : id);
+    json_set(item, "target", target);
+    return item;
+}
+
+cJSON *targets_listed(const cJSON *targets, const cJSON *group)
+{
+    cJSON *all = json_list();
+    json_each(target, targets)
+        if (json_get(target, "Id"))
+            json_push(all, named(target, group));
+    return json_distinct(all, "name");
+}
+
+cJSON *targets_described(const cJSON *descriptions, const cJSON *group)
+{
+    cJSON *all = json_list();
+    json_each(description, descriptions)
+        json_set(json_push(all, named(json_get(description, "Target"), group)), "description", description);
+    return all;
+}
+
+static cJSON *filtered(const cJSON *targets, const cJSON *others, bool keep_shared)
+{
+    const struct json_index *index = json_index(others, "name");
+    cJSON *kept = json_list();
+    json_each(target, targets)
+        if ((json_lookup(index, json_text(target, "name")) != NULL) == keep_shared)
+            json_push(kept, target);
+    return kept;
+}
+
+cJSON *targets_among(const cJSON *targets, const cJSON *others)
+{
+    return filtered(targets, others, true);
+}
+
+cJSON *targets_except(const cJSON *targets, const cJSON *others)
+{
+    return filtered(targets, others, false);
+}
+
+cJSON *target_names(const cJSON *targets)
+{
+    return json_pluck(targets, "name");
+}
+
+bool target_is_ready(const cJSON *described)
+{
+    const cJSON *health = json_get(described, "description.TargetHealth");
+    return json_is(health, "State", "healthy") || json_is(health, "Reason", "Target.HealthCheckDisabled") ||
+           json_is(health, "Reason", "Target.NotInUse");
+}
