@@ -3,6 +3,7 @@
 const struct resource_type *const resource_types[] = {
     &deployment_group_type,
     &association_type,
+    &deployment_type,
     &initial_value_type,
     &listener_type,
     &listener_rule_type,

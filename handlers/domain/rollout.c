@@ -7,6 +7,10 @@ enum {
     SECONDS_FOR_A_ROLLBACK_TO_APPEAR = 60
 };
 
+enum {
+    SECONDS_FOR_IAM_TO_PROPAGATE = 300
+};
+
 struct reply deployment_group_describe(struct request *req, const char *application, const char *name)
 {
     const cJSON *input = json_of("applicationName", application, "deploymentGroupName", name);
@@ -185,6 +189,36 @@ const struct error *rollout_end_termination_wait(struct request *req, const cJSO
 {
     return ask_once(req, "ContinueDeployment",
                     json_of("deploymentId", rollout_id(rollout), "deploymentWaitType", "TERMINATION_WAIT"));
+}
+
+const struct error *rollout_wind_up(struct request *req, const cJSON *rollout, const cJSON *service_reference)
+{
+    bool baking = false;
+    const struct error *error = rollout_is_baking(req, rollout, service_reference, &baking);
+    if (error)
+        return error;
+    return baking ? rollout_end_termination_wait(req, rollout) : rollout_stop(req, rollout);
+}
+
+static bool blames_a_new_role(const struct error *error)
+{
+    return error->kind == ERROR_FINAL && (error_has_code(error, "InvalidRoleException") ||
+                                          text_contains(error->message, "is not authorized to perform") ||
+                                          (error_has_code(error, "InvalidTriggerConfigException") &&
+                                           text_contains(error->message, "Topic ARN")));
+}
+
+struct progress await_new_role(struct request *req, const struct error *refusal)
+{
+    if (!blames_a_new_role(refusal))
+        return failed(refusal);
+    if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
+        request_seconds_left(req) > 4)
+        return again("IAM to propagate the deployment group's role");
+    return failed(error_explain(
+        refusal,
+        "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust codedeploy.amazonaws.com and "
+        "have the policy AWSCodeDeployRoleForECS."));
 }
 
 struct progress rollout_await(struct request *req, const char *id)

@@ -35,5 +35,13 @@ CHECKED struct reply rollout_shifting(struct request *req, const cJSON *service,
 CHECKED const struct error *rollout_stop(struct request *req, const cJSON *rollout);
 CHECKED const struct error *rollout_end_termination_wait(struct request *req, const cJSON *rollout);
 
+/* Ends its termination wait, or stops it and rolls it back if it is not that far. */
+CHECKED const struct error *rollout_wind_up(struct request *req, const cJSON *rollout,
+                                            const cJSON *service_reference);
+
+/* Waits, for a while, when CodeDeploy's refusal may only mean that IAM has not propagated its role; else
+ * fails. */
+CHECKED struct progress await_new_role(struct request *req, const struct error *refusal);
+
 /* Waits until nothing remains of it. */
 CHECKED struct progress rollout_await(struct request *req, const char *id);

@@ -1,0 +1,166 @@
+/* The check, and borrowing. Giving back is in give_back.c. */
+#include "capacity/capacity.h"
+
+#include <limits.h>
+
+#include "capacity/cluster.h"
+#include "capacity/loan.h"
+#include "domain/preflight.h"
+
+/* Tasks of a task set that has just been deleted hold their reservations until they have stopped. */
+enum {
+    SECONDS_FOR_OLD_TASKS_TO_STOP = 420
+};
+
+const char *capacity_lender(const struct request *req)
+{
+    static const char path[] = "Capacity.SurgeAutoScalingGroupName";
+    return text_or(req->is_rollback ? json_text(req->old_properties, path) : "",
+                   json_text(req->properties, path));
+}
+
+bool capacity_is_borrowed(const struct request *req)
+{
+    return json_flag(req->state, "borrowed");
+}
+
+const struct error *capacity_notice_loan(struct request *req)
+{
+    struct loan loan = {0};
+    const struct error *error = *capacity_lender(req) ? loan_read(req, capacity_lender(req), &loan) : NULL;
+    json_set_flag(req->state, "borrowed", loan.is_open);
+    return error_has_kind(error, ERROR_DENIED) ? NULL : error;
+}
+
+static const struct error *survey(struct request *req, const cJSON *release, struct room *room)
+{
+    const struct pair *pair = room->pair;
+    const cJSON *strategy = json_get(release, "CapacityProviderStrategy");
+    bool is_fixed = false;
+    const struct error *error = cluster_is_fixed(req, pair->service, strategy, &is_fixed);
+    if (error || !is_fixed)
+        return error;
+
+    struct reply definition = task_definition_describe(req, json_text(release, "TaskDefinition"));
+    struct reply instances = definition.error ? definition
+                                              : cluster_candidates(req, pair->service_reference,
+                                                                   pair->service, definition.body, strategy);
+    if (instances.error)
+        return instances.error;
+    room->matters = true;
+    room->instances = instances.body;
+    room->demand = demand_of(definition.body, pair->service);
+    room->fit = fit_count(&room->demand, room->instances, room->wanted);
+    room->needs_surge = room->fit.tasks < room->wanted && *capacity_lender(req);
+    return NULL;
+}
+
+const struct error *capacity_survey(struct request *req, const struct pair *pair, const cJSON *release,
+                                    struct room *room)
+{
+    *room = (struct room){.pair = pair, .wanted = json_int(pair->service, "desiredCount")};
+    bool is_checked = !req->is_rollback && !json_is(req->properties, "Capacity.Check", "Off");
+    if (room->wanted == 0 || (!is_checked && !*capacity_lender(req)))
+        return NULL;
+    const struct error *error = survey(req, release, room);
+    return *capacity_lender(req) && !req->is_rollback ? error : preflight_excuse(req, error);
+}
+
+static const char *shortfall(const struct room *room)
+{
+    long more = fit_more_instances(room->fit, room->wanted);
+    const char *cause = *room->fit.shortage ? text_format("it is short of %s", room->fit.shortage)
+                                            : "it has no active, connected instance for them";
+    const char *remedy =
+        more ? text_format("%ld more instance%s would do", more, more == 1 ? "" : "s")
+             : (json_is_empty(room->instances) ? "add instances" : "even an empty instance is too small");
+    return text_format("Cluster %s has no room for the new tasks beside the old: %ld of %s fit, as %s; %s.",
+                       json_text(room->pair->service_reference, "ClusterName"), room->fit.tasks,
+                       text_count(room->wanted, "task"), cause, remedy);
+}
+
+/* How many instances the group has to add to those that it has, or has on their way. */
+static long instances_to_add(const struct room *room, const struct loan *loan, long *on_their_way)
+{
+    const struct json_index *members = json_index(loan_members(loan), "InstanceId");
+    cJSON *joined = json_list();
+    json_each(instance, room->instances)
+        if (json_lookup(members, json_text(instance, "id")) && !json_is(instance, "status", "REGISTERING"))
+            json_push(joined, instance);
+    *on_their_way = loan_desired_capacity(loan) - json_count(joined, "");
+
+    /* With none of the group's to go by, one is added to learn their size. */
+    struct fit fit = room->fit;
+    if (json_is_empty(joined))
+        return 1 - *on_their_way;
+    fit.per_new_instance = fit_count(&room->demand, joined, room->wanted).per_new_instance;
+    return fit.per_new_instance
+               ? fit_more_instances(fit, room->wanted) - (*on_their_way > 0 ? *on_their_way : 0)
+               : LONG_MAX;
+}
+
+static const struct error *check_limits(const struct request *req, const struct room *room,
+                                        const struct loan *loan, long more)
+{
+    const cJSON *allowed = json_get(req->properties, "Capacity.MaxSurgeInstances");
+    if (more == LONG_MAX)
+        return error_new("%s Surge cannot help: an instance of %s holds none of them.", shortfall(room),
+                         loan->group_name);
+    if (allowed && loan->added + more > json_int(allowed, ""))
+        return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall(room),
+                         json_int(allowed, ""), loan->added + more);
+    if (loan_desired_capacity(loan) + more > json_int(loan->group, "MaxSize"))
+        return error_new("%s The MaxSize of %s is %ld; raise it to %ld.", shortfall(room), loan->group_name,
+                         json_int(loan->group, "MaxSize"), loan_desired_capacity(loan) + more);
+    return NULL;
+}
+
+/* The loan is recorded first and the capacity then set to what it says, so no step adds twice. */
+static struct progress borrow(struct request *req, const struct room *room)
+{
+    struct loan loan;
+    const struct error *error = loan_read(req, capacity_lender(req), &loan);
+    if (error || !loan.group)
+        return failed(
+            error ? error
+                  : error_new("%s Auto Scaling group %s does not exist.", shortfall(room), loan.group_name));
+    json_set_flag(req->state, "borrowed", loan.is_open);
+
+    bool is_unraised = !loan.is_open || loan_desired_capacity(&loan) < loan.base + loan.added;
+    if (is_unraised && loan_must_yield(req, &loan)) {
+        error = loan.is_open ? loan_close(req, &loan) : NULL;
+        return error ? failed(error)
+                     : again("another deployment to give back what it borrowed from %s", loan.group_name);
+    }
+    if (loan.is_open && is_unraised)
+        return look_again_unless(loan_set_capacity(req, &loan, loan.base + loan.added));
+
+    long on_their_way = 0;
+    long more = instances_to_add(room, &loan, &on_their_way);
+    if (more <= 0)
+        return again("%s of %s to join the cluster", text_count(on_their_way, "instance"), loan.group_name);
+    error = check_limits(req, room, &loan, more);
+    if (error)
+        return failed(error);
+    request_note(req, "Borrowing %s from %s", text_count(more, "instance"), loan.group_name);
+    loan.since = request_now(req);
+    loan.base = loan_desired_capacity(&loan) - loan.added;
+    loan.added += more;
+    return look_again_unless(loan_write(req, &loan));
+}
+
+struct progress capacity_secure(struct request *req, const struct room *room)
+{
+    if (!room->matters || room->fit.tasks >= room->wanted)
+        return room->matters ? done_unless(capacity_notice_loan(req)) : done();
+    if (json_find(service_task_sets(room->pair->service), "status", "DRAINING") &&
+        request_seconds_in(req, "drainingAt") < SECONDS_FOR_OLD_TASKS_TO_STOP)
+        return again("the tasks of the previous release to stop and make room");
+    if (room->needs_surge)
+        return borrow(req, room);
+    if (json_is(req->properties, "Capacity.Check", "Fail"))
+        return failed(
+            error_new("%s Or set Capacity.SurgeAutoScalingGroupName to borrow instances.", shortfall(room)));
+    request_warn(req, "%s", shortfall(room));
+    return done();
+}

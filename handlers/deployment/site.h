@@ -1,0 +1,26 @@
+/* Where a deployment happens: the group, its service and pair, and the deployments that bear on a request. */
+#pragma once
+
+#include "deployment/marker.h"
+#include "domain/pair.h"
+
+struct site {
+    const cJSON *group; /* NULL when it does not exist */
+    struct pair pair;
+    const cJSON
+        *history; /* once read: recent deployments, and those that the group and the service point at */
+};
+
+CHECKED const struct error *site_read(struct request *req, const cJSON *properties, struct site *site);
+/* From the request's properties; the group must exist. */
+CHECKED const struct error *site_require(struct request *req, struct site *site);
+CHECKED const struct error *site_read_history(struct request *req, struct site *site);
+/* Makes the next history include a deployment that CodeDeploy may not list yet. */
+void site_remember(struct request *req, const char *deployment_id);
+
+/* The marker of the deployment that this request would make, but for what it replaces. */
+struct marker request_marker(const struct request *req);
+/* The deployment that this request has made, perhaps as a duplicate or with its reply lost; or NULL. */
+const cJSON *site_own_deployment(const struct request *req, const struct site *site);
+/* What holds the group now, or NULL. */
+CHECKED struct reply site_holder(struct request *req, const struct site *site);

@@ -1,0 +1,167 @@
+#include "deployment/watch.h"
+
+#include "capacity/capacity.h"
+#include "deployment/diagnosis.h"
+#include "domain/preflight.h"
+#include "domain/rollout.h"
+#include "domain/target_group.h"
+
+/* Targets that nothing checked before an all-at-once shift get at least this long to pass. */
+enum {
+    SHORTEST_HEALTH_GRACE = 60
+};
+
+void watch_begin(struct request *req, const struct site *site, const char *deployment_id)
+{
+    cJSON *watched = json_set(req->state, "watched", json_of("id", deployment_id));
+    json_set(watched, "service", site->pair.service_reference);
+    json_set(watched, "grace", json_get(site->pair.service, "healthCheckGracePeriodSeconds"));
+}
+
+const char *watched_id(const struct request *req)
+{
+    return json_text(req->state, "watched.id");
+}
+
+const cJSON *watched_service(const struct request *req)
+{
+    return json_get(req->state, "watched.service");
+}
+
+static const cJSON *green_of(const cJSON *target)
+{
+    return json_find(json_get(target, "taskSetsInfo"), "taskSetLabel", "Green");
+}
+
+static const char *progress_line(const cJSON *rollout, const cJSON *target)
+{
+    const cJSON *green = green_of(target);
+    const cJSON *event = json_find(json_get(target, "lifecycleEvents"), "status", "InProgress");
+    const char *phase = text_or(json_text(event, "lifecycleEventName"), json_text(rollout, "status"));
+    if (json_is(rollout, "status", "Ready"))
+        return text_format(
+            "approval of deployment %s. To give it: aws deploy continue-deployment --deployment-id %s "
+            "--deployment-wait-type READY_WAIT",
+            rollout_id(rollout), rollout_id(rollout));
+    if (!green)
+        return text_format("deployment %s (%s)", rollout_id(rollout), phase);
+    return text_format("deployment %s (%s, %ld of %s running, %g%% of traffic)", rollout_id(rollout), phase,
+                       json_int(green, "runningCount"),
+                       text_count(json_int(green, "desiredCount"), "new task"),
+                       json_number(green, "trafficWeight"));
+}
+
+/* Describing costs a call, so it is done only when the list of stopped tasks has changed. */
+static const struct error *check_stopped_tasks(struct request *req, cJSON *watched)
+{
+    long limit = json_int(req->properties, "MaxFailedTasks");
+    if (limit == 0 || !json_get(watched, "green") || json_flag(watched, "tasksHidden"))
+        return NULL;
+    struct reply tasks = service_task_arns(req, watched_service(req), "STOPPED");
+    const char *seen = text_digest(json_fingerprint(tasks.body), 16);
+    if (!tasks.error && (json_count(tasks.body, "") < limit || json_is(watched, "stoppedTasks", seen)))
+        return NULL;
+    if (!tasks.error)
+        tasks = tasks_describe(req, json_text(watched, "service.ClusterName"), tasks.body);
+    json_set_flag(watched, "tasksHidden", error_has_kind(tasks.error, ERROR_DENIED));
+    if (tasks.error)
+        return preflight_excuse(req, tasks.error);
+
+    json_set_text(watched, "stoppedTasks", seen);
+    long failures = json_count(failed_tasks(tasks.body, json_text(watched, "green.identifer")), "");
+    if (failures < limit)
+        return NULL;
+    return error_new("Deployment %s was given up after %s stopped (MaxFailedTasks is %ld).", watched_id(req),
+                     text_count(failures, "new task"), limit);
+}
+
+static struct progress await_shift(struct request *req, const cJSON *rollout, cJSON *watched)
+{
+    struct reply target = rollout_target(req, rollout, watched_service(req));
+    if (target.error)
+        return failed(target.error);
+    if (green_of(target.body))
+        json_set(watched, "green", green_of(target.body));
+    if (rollout_has_moved_traffic(rollout, target.body))
+        return done();
+    const struct error *error = check_stopped_tasks(req, watched);
+    return error ? failed(error) : again("%s", progress_line(rollout, target.body));
+}
+
+/* The service has the last word: a finished deployment may no longer describe its task sets. */
+static const struct error *find_new_group(struct request *req, cJSON *watched)
+{
+    struct reply service = service_describe(req, watched_service(req));
+    const cJSON *task_set = json_find(json_get(service.body, "taskSets"), "externalId", watched_id(req));
+    const char *reference = text_or(json_text(task_set, "loadBalancers.0.targetGroupArn"),
+                                    json_text(watched, "green.targetGroup.name"));
+    struct reply group =
+        service.error || !*reference ? reply_error(service.error) : target_group_describe(req, reference);
+    if (!group.body)
+        return group.error ? group.error
+                           : error_new("Deployment %s moved traffic to a target group that cannot be found.",
+                                       watched_id(req));
+    json_set(watched, "newGroup", json_get(group.body, "TargetGroupArn"));
+    json_set_int(watched, "desired", json_int(service.body, "desiredCount"));
+    return NULL;
+}
+
+static struct progress await_health(struct request *req, cJSON *watched)
+{
+    if (json_int(watched, "desired") == 0)
+        return done();
+    struct reply targets = target_group_targets(req, json_text(watched, "newGroup"));
+    if (targets.error)
+        return failed(targets.error);
+
+    long healthy = 0;
+    json_each(target, targets.body)
+        healthy += json_is(target, "TargetHealth.State", "healthy");
+    if (healthy > 0 && (healthy >= json_int(watched, "desired") || healthy == json_count(targets.body, "")))
+        return done();
+
+    const char *group = target_group_name(json_text(watched, "newGroup"));
+    long waited = request_seconds_in(req, "trafficMovedAt");
+    if (json_find(targets.body, "TargetHealth.State", "unhealthy") && waited > SHORTEST_HEALTH_GRACE &&
+        waited > json_int(watched, "grace"))
+        return failed(
+            error_new("Deployment %s moved traffic to target group %s, whose targets are not healthy.",
+                      watched_id(req), group));
+    const struct error *error = check_stopped_tasks(req, watched);
+    return error ? failed(error)
+                 : again("the targets in %s to be healthy (%ld of %ld are)", group, healthy,
+                         json_int(watched, "desired"));
+}
+
+static struct progress await_healthy_shift(struct request *req, const cJSON *rollout, cJSON *watched)
+{
+    struct progress progress = done();
+    if (!json_get(watched, "newGroup"))
+        progress = await_shift(req, rollout, watched);
+    if (is_done(progress) && !json_get(watched, "newGroup"))
+        progress = done_unless(find_new_group(req, watched));
+    if (is_done(progress) && !json_flag(watched, "healthy"))
+        progress = await_health(req, watched);
+    json_set_flag(watched, "healthy", is_done(progress));
+    return progress;
+}
+
+struct progress watch(struct request *req)
+{
+    /* Borrowed instances can go back only when the old tasks have. */
+    bool until_the_end =
+        capacity_is_borrowed(req) || (json_is(req->properties, "WaitFor", "Succeeded") && !req->is_rollback);
+    if (json_is(req->properties, "WaitFor", "None") && !until_the_end && !req->is_rollback)
+        return done();
+
+    struct reply rollout = rollout_describe(req, watched_id(req));
+    if (!rollout.body)
+        return rollout.error ? failed(rollout.error) : again("deployment %s to be listed", watched_id(req));
+    if (text_is_one_of(json_text(rollout.body, "status"), TEXTS("Failed", "Stopped")))
+        return failed(deployment_failure(rollout.body));
+
+    struct progress progress = await_healthy_shift(req, rollout.body, json_edit(req->state, "watched"));
+    if (is_done(progress) && until_the_end && rollout_is_active(rollout.body))
+        return again("deployment %s to end its termination wait (100%% of traffic)", watched_id(req));
+    return progress;
+}
