@@ -1,0 +1,243 @@
+"""Room on EC2: the check, and the surge."""
+
+import pytest
+
+from e2e.deployment.releases import Releases
+
+EXAMPLE = "ec2-dynamic-ports"
+ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
+NO_SURGE = {"Deployment": {"Capacity": None}}
+
+
+@pytest.fixture
+def aws(make_aws, switches):
+    return make_aws(switches, provider_parameters={"AllowSurge": "true"})
+
+
+def group_of(site):
+    return site.cloud.autoscaling.group(site.stack.ref("AutoScalingGroup"))
+
+
+def assert_given_back(site, size=2):
+    site.cloud.settle()
+    group = group_of(site)
+    assert (group.settings["DesiredCapacity"], len(group.alive())) == (size, size)
+    assert {machine.container_instance.status for machine in group.alive()} == {"ACTIVE"}
+    assert not [key for key in group.tags if key.startswith("cfn-bluegreen")]
+    assert site.cloud.autoscaling.casualties == []
+
+
+def container(**changes):
+    mappings = [{"ContainerPort": 80, "HostPort": changes.pop("HostPort", 0)}]
+    definition = {"Name": "web", "Image": {"Ref": "Image"}, "Cpu": 16, "Memory": 64, "PortMappings": mappings}
+    return {"TaskDefinition": {"ContainerDefinitions": [definition | changes]}}
+
+
+def test_a_full_cluster_fails_the_check_before_any_deployment(aws):
+    site = Releases(aws, EXAMPLE, NO_SURGE)
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert "0 of 2 tasks fit" in site.reason
+    assert "short of memory" in site.reason
+    assert "2 more instances would do" in site.reason
+    assert site.deployments == []
+
+
+def test_without_the_check_it_hangs_and_the_placement_event_is_reported(aws):
+    site = Releases(aws, EXAMPLE, {"Deployment": {"Capacity": {"Check": "Warn"}, "TimeoutMinutes": 2}})
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert "unable to place a task" in site.reason
+    assert "0 of 2 tasks fit" in site.reason
+
+
+def test_memory_that_is_enough_only_in_total_is_no_room(aws):
+    site = Releases(aws, EXAMPLE, NO_SURGE)
+    for _ in range(4):
+        aws.cloud.ecs.add_instance(site.stack.ref("Cluster"), memory=1000)
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert "0 of 2 tasks fit" in site.reason
+
+
+@pytest.mark.parametrize(
+    ("edits", "shortage"),
+    [
+        (container(HostPort=8080), "free host ports (tcp/8080)"),
+        (container(Cpu=1500), "CPU"),
+        (
+            container() | {"Service": {"PlacementConstraints": [{"Type": "distinctInstance"}]}},
+            "distinctInstance",
+        ),
+    ],
+    ids=["port", "cpu", "distinct"],
+)
+def test_the_check_says_what_is_short(aws, edits, shortage):
+    site = Releases(aws, EXAMPLE, NO_SURGE | edits)
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert shortage in site.reason
+
+
+def test_only_active_connected_instances_count(aws):
+    site = Releases(aws, EXAMPLE, NO_SURGE)
+    spare = [aws.cloud.ecs.add_instance(site.stack.ref("Cluster"), memory=2000) for _ in range(3)]
+    spare[0].status, spare[1].agent_connected = "DRAINING", False
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert "1 of 2 tasks fit" in site.reason
+    spare[1].agent_connected = True
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+
+
+@pytest.mark.parametrize("duplicates", [None, "at once", "in turn"])
+def test_surge_borrows_instances_and_gives_them_back(aws, duplicates):
+    site = Releases(aws, EXAMPLE)
+    aws.cloudformation.custom.duplicates = duplicates
+    for image in ("web:2", "web:3"):
+        assert (site.update(Image=image), site.serving) == ("UPDATE_COMPLETE", {image})
+        assert "given back" not in site.attribute("Warnings")
+        assert_given_back(site)
+    assert {call.params["DesiredCapacity"] for call in aws.gateway.calls("SetDesiredCapacity")} == {4}
+    assert site.stack.delete().status == "DELETE_COMPLETE"
+    assert aws.cloud.leftovers() == []
+
+
+@pytest.mark.parametrize("failure", ["crash", "later resource", "cancel", "killed"])
+def test_surge_gives_them_back_after_a_failure_too(aws, failure):
+    site = Releases(aws, EXAMPLE)
+    if failure == "crash":
+        aws.cloud.ecs.crash_image("web:2")
+    elif failure == "later resource":
+        aws.cloudformation.fail_after("Deployment")
+    elif failure == "cancel":
+        aws.clock.when(lambda: bool(aws.gateway.calls("SetDesiredCapacity")), site.stack.cancel)
+    else:
+        aws.gateway.inject("after", "SetDesiredCapacity", run=lambda _: aws.function.kill_worker())
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert_given_back(site)
+
+
+def test_a_daemon_does_not_keep_an_instance(aws):
+    site = Releases(aws, EXAMPLE)
+    agent = [{"name": "agent", "image": "agent:1", "memory": 64}]
+    aws.cloud.call("ecs", "RegisterTaskDefinition", family="agent", containerDefinitions=agent)
+    daemon = {
+        "serviceName": "agent",
+        "taskDefinition": "agent:1",
+        "schedulingStrategy": "DAEMON",
+        "launchType": "EC2",
+    }
+    aws.cloud.call("ecs", "CreateService", cluster=site.stack.ref("Cluster"), **daemon)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
+def test_tasks_that_have_spread_are_moved_only_where_there_is_room(aws):
+    site = Releases(aws, EXAMPLE, {"Service": {"DesiredCount": 5}}, TaskMemory=600)
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})
+    assert_given_back(site)
+    assert site.service.count("RUNNING") == 5
+
+
+def test_an_instance_with_somebody_elses_task_is_kept_with_a_warning(aws):
+    site = Releases(aws, EXAMPLE)
+    job = [{"name": "job", "image": "job:1", "memory": 300}]
+    aws.cloud.call("ecs", "RegisterTaskDefinition", family="job", containerDefinitions=job)
+    aws.cloud.call(
+        "ecs", "RunTask", cluster=site.stack.ref("Cluster"), taskDefinition="job:1", launchType="EC2"
+    )
+    assert site.update(Image="web:2", TaskMemory=1800) == "UPDATE_COMPLETE"  # too large to join the job
+    assert "1 borrowed instance" in site.attribute("Warnings")
+    assert_given_back(site, size=3)
+
+
+def test_instances_on_their_way_are_counted(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject(
+        "before",
+        "DescribeAutoScalingGroups",
+        run=lambda _: aws.cloud.call(
+            "autoscaling", "SetDesiredCapacity", AutoScalingGroupName=group_of(site).name, DesiredCapacity=3
+        ),
+    )
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site, size=3)
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        ({"AutoScalingGroup": {"MaxSize": "3"}}, "raise it to 4"),
+        (
+            {
+                "Deployment": {
+                    "Capacity": {
+                        "SurgeAutoScalingGroupName": {"Ref": "AutoScalingGroup"},
+                        "MaxSurgeInstances": 1,
+                    }
+                }
+            },
+            "raise it to 2",
+        ),
+        ({"Deployment": {"TimeoutMinutes": 4}}, "which surge waits for"),
+    ],
+    ids=["MaxSize", "MaxSurgeInstances", "time"],
+)
+def test_a_surge_that_cannot_be_enough_adds_nothing(aws, edits, cause):
+    site = Releases(aws, EXAMPLE, edits)
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert cause in site.reason
+    assert not aws.gateway.calls("SetDesiredCapacity", "CreateDeployment")
+
+
+def test_surge_names_the_parameter_that_it_lacks(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject("deny", "DescribeAutoScalingGroups", always=True)
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert "AllowSurge=true" in site.reason
+
+
+@pytest.mark.parametrize("managed", ["ENABLED", "DISABLED"])
+def test_managed_scaling_is_left_to_itself(aws, managed):
+    provider = {"AutoScalingGroupArn": {"Ref": "AutoScalingGroup"}, "ManagedScaling": {"Status": managed}}
+    edits = {
+        "Provider": {
+            "Type": "AWS::ECS::CapacityProvider",
+            "Properties": {"AutoScalingGroupProvider": provider},
+        },
+        "Service": {
+            "LaunchType": None,
+            "CapacityProviderStrategy": [{"CapacityProvider": {"Ref": "Provider"}, "Weight": 1}],
+        },
+        "Deployment": {"Capacity": None, "WaitFor": "None"},
+    }
+    site = Releases(aws, EXAMPLE, edits)
+    assert site.update(Image="web:2") == ("UPDATE_COMPLETE" if managed == "ENABLED" else ROLLED_BACK)
+    assert bool(aws.gateway.calls("ListContainerInstances")) == (managed == "DISABLED")
+
+
+def test_fargate_is_not_checked(aws):
+    assert Releases(aws).update(Image="web:2") == "UPDATE_COMPLETE"
+    assert not aws.gateway.calls("ListContainerInstances")
+
+
+def test_a_loan_that_an_earlier_release_left_is_given_back(aws):
+    site = Releases(aws, EXAMPLE)
+    name, owner = group_of(site).name, site.stack.ref("Deployment").removeprefix("deployment-")
+    stored = {"Key": f"cfn-bluegreen:surge:{owner}", "Value": f"{int(aws.clock.now())} 2 1"}
+    tag = {"ResourceId": name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
+    aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | stored])
+    aws.cloud.call("autoscaling", "SetDesiredCapacity", AutoScalingGroupName=name, DesiredCapacity=3)
+    assert site.update({"Deployment": {"Description": "unrelated"}}) == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
+def test_two_services_borrow_from_one_group_in_turn(aws):
+    site = Releases(aws, EXAMPLE)
+    tag = {
+        "ResourceId": group_of(site).name,
+        "ResourceType": "auto-scaling-group",
+        "Key": "cfn-bluegreen:surge:other",
+    }
+    theirs = {"Value": f"{int(aws.clock.now())} 2 0", "PropagateAtLaunch": False}
+    aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | theirs])
+    returned = aws.clock.now() + 300
+    aws.clock.at(returned, lambda: aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag]))
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert aws.gateway.calls("SetDesiredCapacity")[0].time >= returned

@@ -1,0 +1,164 @@
+"""Whatever goes wrong, the stack ends rolled back with the earlier release serving, and says why."""
+
+from dataclasses import replace
+
+import pytest
+
+from e2e.deployment.releases import CANARY, Releases
+from localaws.switches import FLIPPED, USUAL
+
+ALARMED = {"AlarmConfiguration": {"Enabled": True, "Alarms": [{"Name": "errors"}]}}
+ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
+
+
+@pytest.fixture(params=["careful group", "bare group"])
+def site(aws, request):
+    """The bare group has no auto-rollback and no termination wait."""
+    bare = request.param == "bare group"
+    group = ALARMED | ({"AutoRollbackConfiguration": None} if bare else {})
+    return Releases(aws, edits={"DeploymentGroup": group}, TerminationWaitMinutes=0 if bare else 60)
+
+
+def assert_restored(site, image="web:1"):
+    assert (site.stack.status, site.serving) == (ROLLED_BACK, {image})
+    site.sit_out()
+    assert site.serving == {image}
+    assert site.update(Image="web:good") == "UPDATE_COMPLETE"
+
+
+def test_a_crashing_image_is_reported_with_its_exit_code_within_a_minute(aws, site):
+    aws.cloud.ecs.crash_image("web:2", exit_code=137)
+    began = aws.clock.now()
+    site.update(Image="web:2")
+    assert "container web ended with exit code 137" in site.reason
+    assert aws.clock.now() - began < 60
+    assert_restored(site)
+
+
+def test_an_alarm_in_mid_canary(aws, site):
+    site.when_shifted(10, lambda: aws.cloud.codedeploy.firing_alarms.add("errors"))
+    site.update({"Deployment": {"DeploymentConfigName": CANARY}}, Image="web:2")
+    assert "Activated alarms: <errors>" in site.reason
+    aws.cloud.codedeploy.firing_alarms.clear()
+    assert_restored(site)
+
+
+@pytest.mark.parametrize("event", ["BeforeInstall", "AfterAllowTestTraffic", "AfterAllowTraffic"])
+def test_a_failed_hook(aws, site, event):
+    aws.cloud.codedeploy.failing_hooks.add("smoke-test")
+    site.update({"Deployment": {"Hooks": {event: "smoke-test"}}}, Image="web:2")
+    assert f"The {event} hook smoke-test failed" in site.reason
+    assert_restored(site)
+
+
+def test_unhealthy_targets_after_an_all_at_once_shift(aws, site):
+    listener, blue = site.stack.ref("ProductionListener"), site.stack.ref("BlueTargetGroup")
+    for arn in (listener, site.stack.ref("TestListener")):  # Detached, green is checked only after the shift.
+        aws.cloud.call(
+            "elbv2",
+            "ModifyListener",
+            ListenerArn=arn,
+            DefaultActions=[{"Type": "forward", "TargetGroupArn": blue}],
+        )
+    aws.cloud.ecs.fail_health_checks("web:2")
+    site.update(Image="web:2")
+    assert "health check" in site.reason
+    assert site.deployments[0].termination_wait_started
+    assert_restored(site)
+
+
+def test_a_timeout(aws, site):
+    aws.cloud.codedeploy.silent_hooks.add("slow")
+    site.update({"Deployment": {"Hooks": {"AfterInstall": "slow"}, "TimeoutMinutes": 3}}, Image="web:2")
+    assert "Timed out after 3 minutes" in site.reason
+    assert "AfterInstall" in site.reason
+    assert_restored(site)
+
+
+def test_without_a_limit_on_failed_tasks_the_timeout_still_names_the_crash(aws, site):
+    aws.cloud.ecs.crash_image("web:2", exit_code=3)
+    site.update({"Deployment": {"MaxFailedTasks": 0, "TimeoutMinutes": 1}}, Image="web:2")
+    assert "exit code 3" in site.reason
+    assert "Timed out" in site.reason
+    assert_restored(site)
+
+
+def test_a_cancelled_update(site):
+    site.when_shifted(10, site.stack.cancel)
+    site.update({"Deployment": {"DeploymentConfigName": CANARY}}, Image="web:2")
+    assert len(site.deployments) == 1
+    assert_restored(site)
+
+
+def test_a_later_resource_that_fails(aws, site):
+    aws.cloudformation.fail_after("Deployment")
+    site.update(Image="web:2")
+    assert site.attribute("TaskDefinitionArn") == site.stack.ref("TaskDefinition")
+    assert_restored(site)
+
+
+def test_a_killed_worker(aws, site):
+    aws.gateway.inject("after", "GetDeploymentTarget", run=lambda _: aws.function.kill_worker())
+    site.update(Image="web:2")
+    assert "killed by signal 9" in site.reason
+    assert_restored(site)
+
+
+@pytest.mark.parametrize("operation", ["CreateDeployment", "ListDeployments", "GetDeploymentTarget"])
+def test_a_missing_permission(aws, operation):
+    site = Releases(aws)
+    aws.gateway.inject("deny", operation, always=True)
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert f"codedeploy:{operation}" in site.reason
+
+
+def test_a_firing_alarm_does_not_block_the_restoring_deployment(aws):
+    site = Releases(aws, edits={"DeploymentGroup": ALARMED}, TerminationWaitMinutes=0)
+    aws.cloudformation.fail_after("Deployment")
+    aws.clock.when(
+        lambda: any(each.status == "Succeeded" for each in site.deployments),
+        lambda: aws.cloud.codedeploy.firing_alarms.add("errors"),
+    )
+    assert (site.update({"Deployment": {"WaitFor": "Succeeded"}}, Image="web:2"), site.serving) == (
+        ROLLED_BACK,
+        {"web:1"},
+    )
+    assert len(site.deployments) == 2
+
+
+def test_the_restored_release_has_the_settings_of_its_own_appspec(aws):
+    site = Releases(aws, TerminationWaitMinutes=0)
+    site.update(Image="web:2", ExtraSecurityGroupId="sg-0aaa")
+    site.update({"Deployment": {"NetworkConfiguration": None}})
+    network = {"AwsvpcConfiguration": {"Subnets": ["subnet-0bbb"], "SecurityGroups": ["sg-0bbb"]}}
+    aws.cloudformation.fail_after("Deployment")
+    assert (
+        site.update({"Deployment": {"NetworkConfiguration": network, "WaitFor": "Succeeded"}}) == ROLLED_BACK
+    )
+    assert (
+        "sg-0aaa"
+        in site.service.primary.settings["networkConfiguration"]["awsvpcConfiguration"]["securityGroups"]
+    )
+
+
+@pytest.mark.parametrize("duplicates", ["in turn", "at once"])
+def test_duplicates_of_a_failing_update_deploy_nothing_more(aws, duplicates):
+    site = Releases(aws)
+    aws.cloudformation.custom.duplicates = duplicates
+    aws.cloud.ecs.crash_image("web:2")
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert len(site.deployments) == 1
+
+
+@pytest.mark.parametrize("base", [USUAL, FLIPPED], ids=["usual", "flipped"])
+@pytest.mark.parametrize("oddity", [{"rollback_appears": "never"}, {"task_sets_reported": "never"}], ids=str)
+@pytest.mark.parametrize("minutes", [0, 60])
+def test_the_rarer_answers_of_aws(make_aws, base, oddity, minutes):
+    aws = make_aws(replace(base, **oddity))
+    site = Releases(aws, TerminationWaitMinutes=minutes)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    aws.cloud.ecs.crash_image("web:3")
+    assert (site.update(Image="web:3"), site.serving) == (ROLLED_BACK, {"web:2"})
+    aws.cloudformation.fail_after("Deployment")
+    site.update(Image="web:4")
+    assert_restored(site, "web:2")
