@@ -77,9 +77,21 @@ static struct progress limit_wait(struct run *run, struct progress progress)
     return cancel ? failed(cancel) : progress;
 }
 
+/* What is being waited for goes on without us, so an outage is sat out for a while. */
+static bool may_sit_out(struct run *run)
+{
+    if (!*run->waiting_for)
+        return false;
+    if (!run->outage_began)
+        run->outage_began = run_now(run);
+    return run_now(run) - run->outage_began < run->schedule.longest_outage;
+}
+
 /* Sees through failures that only call for another look. */
 static struct progress reconsider(struct run *run, struct progress progress, bool first_of_invocation)
 {
+    if (!error_has_kind(progress.error, ERROR_UNAVAILABLE))
+        run->outage_began = 0;
     if (error_has_kind(progress.error, ERROR_UNCERTAIN) && run->unsure_writes++ < MOST_UNSURE_WRITES &&
         run_now(run) < run->step_deadline) {
         log_line(LOG_WARN, "%s: Looking again after: %s", run->request.logical_id, progress.error->message);
@@ -89,6 +101,10 @@ static struct progress reconsider(struct run *run, struct progress progress, boo
         return progress;
     if (*run->waiting_for && run_now(run) >= run->step_deadline)
         return failed(error_explain(progress.error, "%s", timed_out(run)));
+    if (may_sit_out(run)) {
+        log_line(LOG_WARN, "%s: Still waiting, though %s", run->request.logical_id, progress.error->message);
+        return again("%s", run->waiting_for);
+    }
     /* The invocation ran out under the call, and the next has time for it. */
     if (!first_of_invocation && run_now(run) >= run->schedule.hand_over)
         return again("AWS to answer (%s)", progress.error->message);
@@ -146,6 +162,7 @@ static void begin_undo(struct run *run, const struct error *failure)
     run->request.failure = failure;
     run->polls = 0;
     run->unsure_writes = 0;
+    run->outage_began = 0;
 }
 
 /* Runs the next step and any pause after it. Returns how the request ended, or that it goes on. */

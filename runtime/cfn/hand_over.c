@@ -20,6 +20,8 @@ cJSON *run_save(const struct run *run)
     json_set_text(saved, "WaitingFor", run->waiting_for);
     json_set(saved, "Warnings", run->warnings);
     json_set(saved, "State", run->request.state);
+    if (run->outage_began)
+        json_set_int(saved, "OutageBegan", run->outage_began);
     if (run->request.failure) {
         json_set_text(saved, "Failure", run->request.failure->message);
         json_set_flag(saved, "Cancelled", run->request.failure->kind == ERROR_CANCELLED);
@@ -47,6 +49,7 @@ const struct error *run_restore(struct run *run, const cJSON *saved)
     run->has_written = json_flag(saved, "HasWritten");
     run->polls = json_int(saved, "Polls");
     run->unsure_writes = json_int(saved, "UnsureWrites");
+    run->outage_began = json_int(saved, "OutageBegan");
     run->waiting_for = json_text(saved, "WaitingFor");
     run->warnings = cJSON_IsArray(warnings) ? json_copy(warnings) : json_list();
     run->request.state = cJSON_IsObject(state) ? json_copy(state) : json_object();

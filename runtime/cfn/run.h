@@ -29,6 +29,7 @@ struct run {
     bool has_written;
     long polls;
     long unsure_writes;
+    millis outage_began; /* 0 while AWS answers */
     const char *waiting_for;
     cJSON *warnings;
 };

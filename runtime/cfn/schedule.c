@@ -50,6 +50,7 @@ struct schedule schedule_of(const struct event *event, const struct invocation *
     schedule.is_cut_short = whole < event->service_timeout;
     schedule.undo_ends = schedule.ends - 5 * reserve / 2;
     schedule.give_up = schedule.undo_ends - millis_min(MINUTES(5), whole / 5);
+    schedule.longest_outage = millis_min(MINUTES(5), whole / 10);
 
     /* A hand-over that arrives too late still gets a moment, to say what was being waited for. */
     millis last =

@@ -16,8 +16,9 @@ struct schedule {
     millis ends;
     bool is_cut_short; /* by the function's timeout, which allows less than ServiceTimeout does */
 
-    millis give_up;   /* waiting stops, and undoing begins */
-    millis undo_ends; /* undoing stops too */
+    millis give_up;        /* waiting stops, and undoing begins */
+    millis undo_ends;      /* undoing stops too */
+    millis longest_outage; /* that a wait sits out */
 
     /* Of this invocation. */
     millis hand_over;      /* no step starts after this; never, if the request ends first */

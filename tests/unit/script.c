@@ -3,7 +3,7 @@
 #include "suite.h"
 
 enum {
-    MOST_CUES = 32,
+    MOST_CUES = 128,
     MOST_CALLS = 8192
 };
 

@@ -197,6 +197,51 @@ TEST(uncertain_writes_are_not_tried_for_ever)
     assert_int_equal(script_count("CreateDeployment"), 9);
 }
 
+static struct progress poll_deployment(struct request *req)
+{
+    struct reply reply = codedeploy(req->aws, "GetDeployment", json_object());
+    if (reply.error)
+        return failed(reply.error);
+    return json_flag(reply.body, "over") ? succeed_at_once(req) : wait_for_ever(req);
+}
+
+/* Each call makes nine attempts, which take between 23 and 46 seconds. */
+static void script_a_poll_then_an_outage(int failed_calls)
+{
+    sample_type.apply = poll_deployment;
+    script_reply("GetDeployment", 200, "{}");
+    for (int attempt = 0; attempt < 9 * failed_calls; attempt++)
+        script_reply("GetDeployment", 503, "");
+}
+
+TEST(a_wait_sits_out_each_outage_of_a_few_minutes)
+{
+    script_a_poll_then_an_outage(6);
+    script_a_poll_then_an_outage(6);
+    script_reply("GetDeployment", 200, "{'over':true}");
+    assert_success(answer_to(sample_event("Update")));
+}
+
+TEST(a_longer_outage_fails_with_its_cause_even_across_hand_overs)
+{
+    function_timeout = MINUTES(5);
+    script_a_poll_then_an_outage(1);
+    assert_failure(answer_to(sample_event("Update")), "codedeploy:GetDeployment failed: HTTP 503");
+    assert_int_equal(script_count("Invoke"), 1);
+    assert_in_range(seconds_passed(), 300, 450);
+}
+
+TEST(an_outage_is_not_sat_out_past_the_deadline)
+{
+    for (int poll = 0; poll < 20; poll++)
+        script_reply("GetDeployment", 200, "{}");
+    script_a_poll_then_an_outage(1);
+    cJSON *event = sample_event("Update");
+    json_set_text(event, "ServiceTimeout", "120");
+    assert_failure(answer_to(event), "waiting for the kettle. codedeploy:GetDeployment failed");
+    assert_in_range(seconds_passed(), 60, 120);
+}
+
 static struct progress always_look_again(struct request *req)
 {
     (void)req;
