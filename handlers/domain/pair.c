@@ -39,6 +39,15 @@ bool pair_shares_actions(const struct pair *pair, const cJSON *actions)
     return has_entry(pair, actions, true) && has_entry(pair, actions, false);
 }
 
+long pair_weight(const struct pair *pair, const cJSON *actions)
+{
+    long weight = 0;
+    json_each(entry, forward_entries(actions))
+        if (pair_includes(pair, json_text(entry, "TargetGroupArn")))
+            weight += json_int(entry, "Weight");
+    return weight;
+}
+
 static const struct error *describe_members(struct request *req, struct pair *pair)
 {
     cJSON *names = json_list();

@@ -47,6 +47,8 @@ cJSON *pair_attributes(const struct pair *pair);
 bool pair_includes(const struct pair *pair, const char *reference);
 bool pair_is_in_actions(const struct pair *pair, const cJSON *actions);
 bool pair_shares_actions(const struct pair *pair, const cJSON *actions);
+/* The two groups' weights together. */
+long pair_weight(const struct pair *pair, const cJSON *actions);
 
 /* Which member is live when no task set says so: 0 or 1. Traffic counts only when both have targets. */
 int live_member(const bool has_targets[2], const bool has_traffic[2]);

@@ -23,22 +23,21 @@ const struct error *traffic_write(struct request *req, const struct pair *pair, 
 {
     bool is_rule = is_rule_arn(address);
     cJSON *input = changes ? json_copy(changes) : json_object();
-    json_set_text(input, is_rule ? "RuleArn" : "ListenerArn", address);
     json_set(input, is_rule ? "Actions" : "DefaultActions", actions);
+    if (json_is_empty(input))
+        return NULL;
+    json_set_text(input, is_rule ? "RuleArn" : "ListenerArn", address);
     /* Noted first: the write may take effect even if its reply is lost. */
-    traffic_note_write(req, pair, address);
+    if (pair_is_in_actions(pair, actions))
+        traffic_note_write(req, pair, address);
     return elb(req->aws, is_rule ? "ModifyRule" : "ModifyListener", input).error;
 }
 
 cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool keep_idle)
 {
-    long share = 0;
-    json_each(entry, forward_entries(actions))
-        if (pair_includes(pair, json_text(entry, "TargetGroupArn")))
-            share += json_int(entry, "Weight");
-
     cJSON *entries = forward_entries(actions);
-    entries_set_weight(entries, pair->live, pair_shares_actions(pair, actions) ? share : 1);
+    entries_set_weight(entries, pair->live,
+                       pair_shares_actions(pair, actions) ? pair_weight(pair, actions) : 1);
     entries_set_weight(entries, pair->idle, keep_idle ? 0 : NOT_IN_ACTION);
     return actions_with_entries(actions, entries);
 }
@@ -61,8 +60,7 @@ static struct reply route_at(struct request *req, const char *address)
     return (struct reply){json_find(routes.body, "IsDefault", "true"), routes.error};
 }
 
-/* Sends the traffic back to the live group if the write put it on a group that a deployment has since left.
- */
+/* Sends the traffic to the live group if the write put it on one that a deployment has since left. */
 static struct progress correct(struct request *req, struct pair *pair, const cJSON *write)
 {
     const char *address = json_text(write, "address");

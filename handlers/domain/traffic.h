@@ -9,7 +9,7 @@
 /* Done when no deployment is shifting. Read the pair first, the routes next, and ask this last. */
 CHECKED struct progress traffic_await_calm(struct request *req, const struct pair *pair);
 
-/* Replaces the actions at a route's address. `changes` holds anything else for the same call, or is NULL. */
+/* Sends the actions and any other changes to a route's address, in one call or none. Either may be NULL. */
 CHECKED const struct error *traffic_write(struct request *req, const struct pair *pair, const char *address,
                                           const cJSON *actions, const cJSON *changes);
 /* For actions that were written by creating their listener or rule. */

@@ -15,28 +15,22 @@ const char *actions_secret(const cJSON *actions)
     return json_text(json_find(actions, "Type", "authenticate-oidc"), "AuthenticateOidcConfig.ClientSecret");
 }
 
-/* The entries of other groups, and the weight that the pair has beside them. */
-static cJSON *entries_beside_pair(const struct pair *pair, const cJSON *actions, long *share)
+static cJSON *entries_beside_pair(const struct pair *pair, const cJSON *actions)
 {
     cJSON *others = json_list();
-    *share = 0;
-    json_each(entry, forward_entries(actions)) {
-        if (pair_includes(pair, json_text(entry, "TargetGroupArn")))
-            *share += json_int(entry, "Weight");
-        else
+    json_each(entry, forward_entries(actions))
+        if (!pair_includes(pair, json_text(entry, "TargetGroupArn")))
             json_push(others, entry);
-    }
     return others;
 }
 
 static cJSON *comparable_forward(const struct pair *pair, const cJSON *actions)
 {
-    long share = 0;
     cJSON *weights = json_object();
-    json_each(entry, entries_beside_pair(pair, actions, &share))
+    json_each(entry, entries_beside_pair(pair, actions))
         json_set(weights, target_group_name(json_text(entry, "TargetGroupArn")), json_get(entry, "Weight"));
     if (pair_is_in_actions(pair, actions))
-        json_set_int(weights, "the pair", share);
+        json_set_int(weights, "the pair", pair_weight(pair, actions));
     /* A lone destination gets everything, whatever its weight. */
     if (json_count(weights, "") == 1)
         json_set_int(weights, json_first(weights)->string, 1);
@@ -97,8 +91,8 @@ struct split split_to_keep(const struct pair *pair, const cJSON *current, bool i
 
 static cJSON *entries_to_write(const struct pair *pair, const cJSON *actions, struct split split)
 {
-    long share = 0;
-    cJSON *entries = entries_beside_pair(pair, actions, &share);
+    long share = pair_weight(pair, actions);
+    cJSON *entries = entries_beside_pair(pair, actions);
     if (!pair_is_in_actions(pair, actions))
         return entries;
     /* Beside other groups the template decides the pair's share, and the busier group gets it. */

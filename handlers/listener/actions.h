@@ -1,5 +1,4 @@
-/* The actions of a listener or rule: as a template gives them, and as they are written. Nothing here calls
- * AWS. */
+/* A listener's or rule's actions, as a template gives them and as they are written. No call to AWS. */
 #pragma once
 
 #include "domain/pair.h"

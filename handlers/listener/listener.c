@@ -132,14 +132,8 @@ static const struct error *update(struct request *req, const struct pair *pair, 
                                   const cJSON *actions)
 {
     const char *arn = json_text(listener, "ListenerArn");
-    cJSON *changes = changed_settings(req->properties, listener);
-    const struct error *error = NULL;
-    if (actions) {
-        error = traffic_write(req, pair, arn, actions, changes);
-    } else if (!json_is_empty(changes)) {
-        json_set_text(changes, "ListenerArn", arn);
-        error = elb(req->aws, "ModifyListener", changes).error;
-    }
+    const struct error *error =
+        traffic_write(req, pair, arn, actions, changed_settings(req->properties, listener));
     return error ? error : update_attributes(req, arn);
 }
 

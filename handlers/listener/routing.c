@@ -5,6 +5,10 @@
 #include "domain/target_group.h"
 #include "domain/traffic.h"
 
+enum {
+    LAST_POLL_SECONDS = 5
+};
+
 /* What one step of a Create or an Update works with. */
 struct job {
     const struct routing_kind *kind;
@@ -42,6 +46,11 @@ static struct reply find_entry(struct request *req, const struct job *job)
 static const char *entry_arn(const struct job *job)
 {
     return json_text(job->entry, job->kind->arn_member);
+}
+
+static bool keeps_id(const struct request *req, const struct job *job)
+{
+    return text_equal(entry_arn(job), req->id);
 }
 
 static const cJSON *entry_actions(const struct job *job)
@@ -114,21 +123,26 @@ static struct progress create(struct request *req, struct job *job)
     return look_again_unless(created.error);
 }
 
-/* Whether the actions have to be written although they mean the same as the template's. */
-static bool must_refresh(const struct request *req, const struct job *job, bool is_adoption)
+static bool actions_are_in_place(const struct job *job)
 {
-    const cJSON *old_pair = json_get(req->old_properties, "TargetGroupArns");
-    bool pair_is_new = old_pair && !(pair_includes(&job->pair, json_text(old_pair, "0")) &&
-                                     pair_includes(&job->pair, json_text(old_pair, "1")));
-    bool lacks_a_group = pair_is_in_actions(&job->pair, job->actions) &&
-                         json_count(forward_entries(entry_actions(job)), "") < 2;
-    /* A secret cannot be read back, so only the old properties can tell that it has changed. */
+    return actions_alike(&job->pair, job->actions, actions_absorb(entry_actions(job)));
+}
+
+/* A secret cannot be read back, so only the old properties can tell that it has changed. */
+static bool secret_may_differ(const struct request *req, const struct job *job)
+{
     const char *secret = actions_secret(job->actions);
     const char *old_secret = actions_secret(json_get(req->old_properties, job->kind->actions_member));
-    bool secret_may_differ =
-        is_adoption || (text_equal(entry_arn(job), req->id) && !text_equal(secret, old_secret));
-    return (*secret && secret_may_differ) ||
-           (lacks_a_group && (is_adoption || (pair_is_new && !req->is_rollback)));
+    return *secret &&
+           (json_flag(req->state, "adopting") || (keeps_id(req, job) && !text_equal(secret, old_secret)));
+}
+
+static bool is_new_to_the_pair(const struct request *req, const struct job *job)
+{
+    json_each(old, json_get(req->old_properties, "TargetGroupArns"))
+        if (!req->is_rollback && !pair_includes(&job->pair, json_text(old, "")))
+            return true;
+    return json_flag(req->state, "adopting");
 }
 
 /* The actions to write, or NULL when those in place will do. */
@@ -141,29 +155,54 @@ static struct reply actions_needed(struct request *req, struct job *job)
                                     : NULL;
     if (error)
         return reply_error(error);
-    if (lost || !actions_alike(&job->pair, job->actions, actions_absorb(current)) ||
-        must_refresh(req, job, json_flag(req->state, "adopting")))
+    if (lost || !actions_are_in_place(job) || secret_may_differ(req, job))
         return actions_for(req, job, lost);
-    return reply_of(NULL);
+
+    /* CodeDeploy may drop the idle group's entry, which is no drift. Only a new pair is attached. */
+    struct reply actions = is_new_to_the_pair(req, job) ? actions_for(req, job, false) : reply_of(NULL);
+    bool attaches = json_count(forward_entries(actions.body), "") > json_count(forward_entries(current), "");
+    return attaches ? actions : reply_error(actions.error);
 }
 
-static struct progress converge(struct request *req, struct job *job, const cJSON *tags)
+static struct progress write_changes(struct request *req, const struct job *job, const cJSON *tags,
+                                     struct reply actions)
 {
-    const struct error *error = NULL;
-    if (text_equal(entry_arn(job), req->id))
-        error = pair_check_successor(req, &job->pair, json_get(req->old_properties, "TargetGroupArns"),
-                                     json_list_of(json_with("Actions", entry_actions(job))));
-    struct reply actions = error ? reply_error(error) : actions_needed(req, job);
     struct progress calm = actions.body ? await_calm(req, job) : done_unless(actions.error);
     if (!is_done(calm))
         return calm;
 
-    error = tags_write(req, entry_arn(job), tags, ownership_tags(req, tags));
+    const struct error *error = tags_write(req, entry_arn(job), tags, ownership_tags(req, tags));
     if (!error)
         error = job->kind->update(req, &job->pair, job->entry, actions.body);
     /* Once: should AWS describe something otherwise than it was sent, comparing again would never end. */
     json_set_flag(req->state, "converged", !error);
     return actions.body ? look_again_unless(error) : done_unless(error);
+}
+
+/*
+ * A rollback that finds its actions in place writes them only for a secret or a repair. What stopped the
+ * Update from doing so, a missing permission or a long shift, must not fail the rollback as well.
+ */
+static struct progress roll_back_around_actions(struct request *req, struct job *job, const cJSON *tags)
+{
+    struct progress progress = write_changes(req, job, tags, actions_needed(req, job));
+    bool is_out_of_time = progress.kind == PROGRESS_WAITING && request_seconds_left(req) <= LAST_POLL_SECONDS;
+    if (!is_out_of_time && !error_has_kind(progress.error, ERROR_DENIED))
+        return progress;
+    request_warn(req, "The actions, and any client secret in them, were left as they are. %s",
+                 is_out_of_time ? text_format("Time ran out waiting for %s.", progress.waiting_for)
+                                : progress.error->message);
+    return write_changes(req, job, tags, reply_of(NULL));
+}
+
+static struct progress converge(struct request *req, struct job *job, const cJSON *tags)
+{
+    if (req->is_rollback && actions_are_in_place(job))
+        return roll_back_around_actions(req, job, tags);
+    const cJSON *old_pair = keeps_id(req, job) ? json_get(req->old_properties, "TargetGroupArns") : NULL;
+    const struct error *error = pair_check_successor(req, &job->pair, old_pair,
+                                                     json_list_of(json_with("Actions", entry_actions(job))));
+    return error ? failed(error) : write_changes(req, job, tags, actions_needed(req, job));
 }
 
 static struct reply misfit_for_adoption(struct request *req, const struct job *job)
@@ -172,8 +211,7 @@ static struct reply misfit_for_adoption(struct request *req, const struct job *j
         return reply_of(NULL);
     /* A listener may reach the pair through its rules alone, provided that its own action stays. */
     struct reply rules = reply_of(NULL);
-    if (is_listener_arn(entry_arn(job)) &&
-        actions_alike(&job->pair, job->actions, actions_absorb(entry_actions(job))))
+    if (is_listener_arn(entry_arn(job)) && actions_are_in_place(job))
         rules = routes_of_listener(req, entry_arn(job));
     json_each(rule, rules.body)
         if (pair_is_in_actions(&job->pair, route_actions(rule)))
@@ -194,7 +232,7 @@ static struct progress manage(struct request *req, struct job *job)
                                     json_text(job->entry, job->kind->slot_member), arn_resource(job->parent));
     const struct error *objection =
         ownership_objection(req, tags.body, title, text_or(json_text(misfit.body, ""), NULL));
-    if (objection && req->is_rollback && text_equal(entry_arn(job), req->id)) {
+    if (objection && req->is_rollback && keeps_id(req, job)) {
         request_warn(req, "%s", objection->message);
         return done();
     }
@@ -236,8 +274,7 @@ static struct progress let_go(struct request *req, const struct routing_kind *ki
                            .error);
 }
 
-/* What a Create with these properties would have made. Its parent may be gone by now, or never have existed.
- */
+/* What a Create with these properties would have made. Its parent may be gone, or never have existed. */
 static struct reply find_made_from(struct request *req, const struct routing_kind *kind,
                                    const cJSON *properties)
 {

@@ -141,12 +141,7 @@ static const struct error *update(struct request *req, const struct pair *pair, 
         priority == json_int(rule, "Priority") ? NULL : rule_set_priority(req, arn, priority);
     cJSON *changes =
         changed_settings(settings_of(req->properties), settings_of(schema_absorb(properties, rule)));
-    if (error || actions)
-        return error ? error : traffic_write(req, pair, arn, actions, changes);
-    if (json_is_empty(changes))
-        return NULL;
-    json_set_text(changes, "RuleArn", arn);
-    return elb(req->aws, "ModifyRule", changes).error;
+    return error ? error : traffic_write(req, pair, arn, actions, changes);
 }
 
 static struct reply create(struct request *req, cJSON *input)
