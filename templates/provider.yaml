@@ -117,6 +117,12 @@ Resources:
                   - codedeploy:UntagResource
                   - codedeploy:UpdateDeploymentGroup # CreateDeployment needs it too, to override alarms
                 Resource: !Sub arn:${AWS::Partition}:codedeploy:${AWS::Region}:${AWS::AccountId}:deploymentgroup:*
+              - Sid: FindTheGroupToAdopt
+                Effect: Allow
+                Action: [codedeploy:BatchGetDeploymentGroups, codedeploy:ListDeploymentGroups]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:codedeploy:${AWS::Region}:${AWS::AccountId}:application:*
+                  - !Sub arn:${AWS::Partition}:codedeploy:${AWS::Region}:${AWS::AccountId}:deploymentgroup:*
               - Sid: GiveDeploymentGroupsTheirRole
                 Effect: Allow
                 Action: iam:PassRole

@@ -68,7 +68,7 @@ def _codedeploy_resources(cloud: Cloud, call: Call) -> list[str]:
     if "ResourceArn" in params:
         return [params["ResourceArn"]]
     name_members = ("deploymentGroupName", "currentDeploymentGroupName", "newDeploymentGroupName")
-    if names := [params[member] for member in name_members if member in params]:
+    if names := params.get("deploymentGroupNames") or [params[key] for key in name_members if key in params]:
         return [model.group_arn(params.get("applicationName", ""), name) for name in names]
     if "applicationName" in params:
         return [model.application_arn(params["applicationName"])]

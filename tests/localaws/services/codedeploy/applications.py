@@ -30,6 +30,7 @@ GROUP_SETTINGS = (
     "autoScalingGroups",
 )
 MAX_TAGS = 50
+MAX_GROUPS_IN_A_BATCH = 100
 
 
 def _linear(minutes: int) -> Json:
@@ -164,6 +165,28 @@ class Applications:
         self._apply(group, request)
         self.groups[application, name], self.tags[group.arn] = group, tags
         return {"deploymentGroupId": group.id}
+
+    def list_deployment_groups(self, request: Json) -> Json:
+        application = self.application(request["applicationName"])["applicationName"]
+        names = [name for owner, name in self.groups if owner == application]
+        return {"applicationName": application, "deploymentGroups": names}
+
+    def batch_get_deployment_groups(self, request: Json) -> Json:
+        names, application = request["deploymentGroupNames"], request["applicationName"]
+        self.application(application)
+        if not names:
+            raise AwsError("DeploymentGroupNameRequiredException", "At least one name must be specified")
+        if len(names) > MAX_GROUPS_IN_A_BATCH:
+            message = f"Up to {MAX_GROUPS_IN_A_BATCH} names can be specified"
+            raise AwsError("BatchLimitExceededException", message)
+        replies = (
+            self.cloud.codedeploy.get_deployment_group(
+                {"applicationName": application, "deploymentGroupName": name}
+            )
+            for name in names
+            if (application, name) in self.groups
+        )
+        return {"deploymentGroupsInfo": [reply["deploymentGroupInfo"] for reply in replies]}
 
     def update_deployment_group(self, request: Json) -> Json:
         group = self.group(request["applicationName"], request["currentDeploymentGroupName"])
