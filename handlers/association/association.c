@@ -104,8 +104,7 @@ static const struct error *check_stickiness(struct request *req, const struct pa
         return error_new(
             "Target group %s has stickiness of its own, which AWS refuses in an action with two groups. Turn "
             "stickiness.enabled off, or enable TargetGroupStickinessConfig in the listener's action, which "
-            "can "
-            "keep clients on the old group after a shift.",
+            "can keep clients on the old group after a shift.",
             json_text(sticky.body, ""));
     }
     return NULL;
@@ -188,20 +187,23 @@ static const struct error *move_anchor(struct request *req, const struct pair *p
         if (!route_is_anchor_shaped(route) || !pair_is_in_actions(pair, route_actions(route)))
             continue;
         struct reply tags = tags_read(req, route_address(route));
+        if (tags.error)
+            return tags.error;
+        if (!json_get(tags.body, ANCHOR_TAG))
+            continue;
         long present = json_int(route, "Priority");
         long highest = highest_free_priority(routes);
         long priority = wanted ? wanted : (highest > present ? highest : present);
-        if (!json_get(tags.body, ANCHOR_TAG) || priority == present)
-            return tags.error;
-        return rule_set_priority(req, route_address(route), priority);
+        return priority == present ? NULL : rule_set_priority(req, route_address(route), priority);
     }
     return NULL;
 }
 
 static const struct error *move_anchors(struct request *req, const struct pair *pair)
 {
-    if (req->type != REQUEST_UPDATE ||
-        json_int(req->properties, "Priority") == json_int(req->old_properties, "Priority"))
+    bool has_or_had_priority =
+        json_get(req->properties, "Priority") || json_get(req->old_properties, "Priority");
+    if (req->type != REQUEST_UPDATE || !has_or_had_priority)
         return NULL;
     json_each(listener, distinct_listeners(req->properties)) {
         struct reply routes = routes_of_listener(req, json_text(listener, ""));
@@ -244,24 +246,57 @@ static struct progress leave_old(struct request *req, const struct pair *pair)
     return progress;
 }
 
+static struct progress await_load_balancer(const struct pair *pair)
+{
+    for (int i = 0; i < 2; i++)
+        if (json_count(pair->members[i].group, "LoadBalancerArns") == 0)
+            return again("target group %s to list the load balancer",
+                         target_group_name(pair->members[i].arn));
+    return done();
+}
+
+static struct progress converge(struct request *req, struct pair *pair)
+{
+    struct progress progress = leave_old(req, pair);
+    if (is_done(progress))
+        progress = traffic_confirm(req, pair);
+    if (is_done(progress))
+        progress = attach(req, pair);
+    if (is_done(progress))
+        progress = done_unless(move_anchors(req, pair));
+    return is_done(progress) ? await_load_balancer(pair) : progress;
+}
+
+/*
+ * Whatever failed an Update would often fail its rollback too, and leave the stack stuck over an entry that
+ * carries no traffic. A wait to confirm a write is another matter: that write may have moved some.
+ */
+static struct progress excuse_rollback(struct request *req, struct progress progress)
+{
+    bool is_refused =
+        error_has_kind(progress.error, ERROR_FINAL) || error_has_kind(progress.error, ERROR_DENIED);
+    bool is_out_of_time = progress.kind == PROGRESS_WAITING && request_seconds_left(req) < 2;
+    if (is_refused)
+        request_warn(req, "The rollback could not restore the association. %s", progress.error->message);
+    else if (is_out_of_time && !json_get(req->state, "written"))
+        request_warn(req, "The rollback could not restore the association. It timed out waiting for %s.",
+                     progress.waiting_for);
+    else
+        return progress;
+    return done();
+}
+
 static struct progress apply(struct request *req)
 {
     const char *load_balancer = load_balancer_of(json_text(req->properties, "ListenerArns.0"));
     struct pair pair;
     const struct error *error = pair_read_for(req, load_balancer, &pair);
-    struct progress progress = error ? failed(error) : leave_old(req, &pair);
-    if (is_done(progress))
-        progress = traffic_confirm(req, &pair);
-    if (is_done(progress))
-        progress = attach(req, &pair);
-    if (is_done(progress))
-        progress = done_unless(move_anchors(req, &pair));
+    struct progress progress = error ? failed(error) : converge(req, &pair);
+    if (req->is_rollback)
+        progress = excuse_rollback(req, progress);
     if (!is_done(progress))
         return progress;
 
-    for (int i = 0; i < 2; i++)
-        if (json_count(pair.members[i].group, "LoadBalancerArns") == 0)
-            return again("target group %s to list the load balancer", target_group_name(pair.members[i].arn));
     cJSON *values = pair_attributes(&pair);
     json_set_text(values, "LoadBalancerArn", load_balancer);
     json_set_text(values, "TargetGroup1Arn", pair.members[0].arn);

@@ -19,6 +19,12 @@ static bool is_kept(const cJSON *kept, const char *listener, const char *group_a
             same_target_group(group_arn, json_text(kept, "TargetGroupArns.1")));
 }
 
+/* The stack may be deleting the listener or the rule at the same time. */
+static struct reply unless_gone(struct reply reply)
+{
+    return reply_unless(reply_unless(reply, "RuleNotFound"), "ListenerNotFound");
+}
+
 static struct progress detach_from_route(struct request *req, struct detaching *job, const cJSON *route)
 {
     const cJSON *actions = route_actions(route);
@@ -28,7 +34,7 @@ static struct progress detach_from_route(struct request *req, struct detaching *
         return done();
 
     const char *address = route_address(route);
-    struct reply tags = reply_unless(tags_read(req, address), "RuleNotFound");
+    struct reply tags = unless_gone(tags_read(req, address));
     bool is_anchor = json_get(tags.body, ANCHOR_TAG) != NULL;
     if (!tags.body || (!is_anchor && (!is_spare || is_owned(tags.body))))
         return done_unless(tags.error);
@@ -41,12 +47,12 @@ static struct progress detach_from_route(struct request *req, struct detaching *
         is_spare ? traffic_write(req, &job->pair, address,
                                  actions_with_weight(actions, job->group_arn, NOT_IN_ACTION), NULL)
                  : elb(req->aws, "DeleteRule", json_of("RuleArn", address)).error;
-    return look_again_unless(error_has_code(error, "RuleNotFound") ? NULL : error);
+    return look_again_unless(unless_gone(reply_error(error)).error);
 }
 
 static struct progress detach_from_listener(struct request *req, struct detaching *job, const char *listener)
 {
-    struct reply routes = reply_unless(routes_of_listener(req, listener), "ListenerNotFound");
+    struct reply routes = unless_gone(routes_of_listener(req, listener));
     struct progress overall = done_unless(routes.error);
     json_each(route, routes.body) {
         struct progress progress = detach_from_route(req, job, route);

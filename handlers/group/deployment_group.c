@@ -10,10 +10,6 @@
 #include "group/settings.h"
 #include "types.h"
 
-enum {
-    SECONDS_FOR_IAM_TO_PROPAGATE = 300
-};
-
 static const struct attribute attributes[] = {
     {"Name", "The group's name"},
     {"Arn", "The group's ARN"},
@@ -59,36 +55,27 @@ static const struct error *examine(struct request *req, struct pair *pair, bool 
     return error;
 }
 
-static bool blames_a_new_role(const struct error *error)
-{
-    return error->kind == ERROR_FINAL && (error_has_code(error, "InvalidRoleException") ||
-                                          text_contains(error->message, "is not authorized to perform") ||
-                                          (error_has_code(error, "InvalidTriggerConfigException") &&
-                                           text_contains(error->message, "Topic ARN")));
-}
-
 static struct progress after_refusal(struct request *req, const struct error *error)
 {
-    if (error_has_code(error, "ECSServiceMappingLimitExceededException"))
-        return failed(error_explain(
-            error,
-            "Service %s already has a deployment group, and can have only one. Remove that one, or "
-            "take it over with AdoptExisting: true.",
-            service_title(json_get(req->properties, "ECSServices.0"))));
-    if (!blames_a_new_role(error))
-        return failed(error);
-    if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
-        request_seconds_left(req) > 4)
-        return again("IAM to propagate role %s", json_text(req->properties, "ServiceRoleArn"));
+    if (!error_has_code(error, "ECSServiceMappingLimitExceededException"))
+        return await_new_role(req, error);
     return failed(error_explain(
-        error, "CodeDeploy cannot use ServiceRoleArn. The role must trust codedeploy.amazonaws.com and "
-               "have the policy AWSCodeDeployRoleForECS."));
+        error,
+        "Service %s already has a deployment group, and can have only one. Remove that one, or take it "
+        "over with AdoptExisting: true and no other name or application than it has.",
+        service_title(json_get(req->properties, "ECSServices.0"))));
+}
+
+static bool changes_service(const struct request *req)
+{
+    return req->type == REQUEST_UPDATE && !json_alike(json_get(req->old_properties, "ECSServices"),
+                                                      json_get(req->properties, "ECSServices"));
 }
 
 static struct progress create(struct request *req, const char *name)
 {
     struct pair pair;
-    const struct error *error = examine(req, &pair, req->type == REQUEST_UPDATE);
+    const struct error *error = examine(req, &pair, changes_service(req));
     if (error)
         return failed(error);
 
@@ -99,8 +86,7 @@ static struct progress create(struct request *req, const char *name)
     if (!created.error)
         return answer(req, name, json_text(created.body, "deploymentGroupId"), &pair);
 
-    /* A duplicate of this request may have got there first. Either error can say so, and one more look tells.
-     */
+    /* Either error can mean that a duplicate of this request got there first. One more look tells. */
     bool taken = text_is_one_of(created.error->code, TEXTS("DeploymentGroupAlreadyExistsException",
                                                            "ECSServiceMappingLimitExceededException"));
     if (!taken || json_flag(req->state, "foundTaken"))
@@ -113,12 +99,12 @@ static struct progress create(struct request *req, const char *name)
 static struct progress await_free_listeners(struct request *req, const cJSON *group)
 {
     struct reply holder = rollout_holding(req, group);
+    if (!holder.body)
+        return done_unless(holder.error);
     bool baking = false;
-    const struct error *error =
-        holder.body ? rollout_is_baking(req, holder.body, service_reference_of(group), &baking)
-                    : holder.error;
-    if (error || !holder.body)
-        return done_unless(error);
+    const struct error *error = rollout_is_baking(req, holder.body, service_reference_of(group), &baking);
+    if (error)
+        return failed(error);
 
     const char *id = rollout_id(holder.body);
     if (baking && !is_of_same_stack(marker_of(holder.body).owner, req->owner))
@@ -148,7 +134,7 @@ static const struct error *check_new_pair(struct request *req, const cJSON *grou
 static struct progress converge(struct request *req, const char *name, const cJSON *group, const cJSON *tags)
 {
     struct pair pair;
-    cJSON *changes = group_changes(req->properties, group);
+    cJSON *changes = group_changes(req->properties, group, req->is_rollback ? req->old_properties : NULL);
     const struct error *error = examine(req, &pair, json_get(changes, "ecsServices") != NULL);
     if (!error)
         error = check_new_pair(req, group, &pair);
@@ -172,13 +158,9 @@ static struct progress converge(struct request *req, const char *name, const cJS
 static struct progress end_deployment(struct request *req, const cJSON *group)
 {
     struct reply holder = rollout_holding(req, group);
-    bool baking = false;
-    const struct error *error =
-        holder.body ? rollout_is_baking(req, holder.body, service_reference_of(group), &baking)
-                    : holder.error;
-    if (error || !holder.body)
-        return done_unless(error);
-    error = baking ? rollout_end_termination_wait(req, holder.body) : rollout_stop(req, holder.body);
+    if (!holder.body)
+        return done_unless(holder.error);
+    const struct error *error = rollout_wind_up(req, holder.body, service_reference_of(group));
     return error ? failed(error) : again("deployment %s to end", rollout_id(holder.body));
 }
 
@@ -222,15 +204,24 @@ static struct reply find_made_from(struct request *req, const cJSON *properties)
 /* A replacement that failed after making its group gets no Delete; only the rollback can clear it away. */
 static struct progress clear_failed_replacement(struct request *req)
 {
-    const char *application = json_text(req->properties, "ApplicationName");
-    if (!req->is_rollback ||
-        json_alike(json_get(req->old_properties, "ECSServices"), json_get(req->properties, "ECSServices")))
+    if (!req->is_rollback || !changes_service(req))
         return done();
     struct reply found = find_made_from(req, req->old_properties);
-    if (json_is(found.body, "deploymentGroupName", req->id) &&
-        json_is(found.body, "applicationName", application))
-        return done();
-    return let_go(req, found);
+    bool is_the_present_one =
+        json_is(found.body, "deploymentGroupName", req->id) &&
+        json_is(found.body, "applicationName", json_text(req->properties, "ApplicationName"));
+    return is_the_present_one || error_has_kind(found.error, ERROR_DENIED) ? done() : let_go(req, found);
+}
+
+/* What keeps a rollback from the group kept its Update from it too, so there is nothing to take back. */
+static struct progress out_of_reach(struct request *req, const struct error *error, const cJSON *group)
+{
+    if (!req->is_rollback || (error->kind != ERROR_FINAL && error->kind != ERROR_DENIED))
+        return failed(error);
+    request_warn(req, "%s", error->message);
+    struct pair pair;
+    error = examine(req, &pair, false);
+    return error ? failed(error) : answer(req, req->id, json_text(group, "deploymentGroupId"), &pair);
 }
 
 static struct progress apply(struct request *req)
@@ -239,28 +230,19 @@ static struct progress apply(struct request *req)
     if (!is_done(progress))
         return progress;
     struct group_identity identity = group_identify(req);
-    if (identity.error)
-        return failed(identity.error);
-    if (!identity.group)
-        return create(req, identity.name);
+    if (!identity.group) {
+        progress = identity.error ? failed(identity.error) : create(req, identity.name);
+        return progress.error ? out_of_reach(req, progress.error, NULL) : progress;
+    }
 
     struct reply tags = tags_read(req, own_arn(req, identity.name));
-    if (tags.error)
-        return failed(tags.error);
+    const char *what = text_format("Deployment group %s", identity.name);
     const char *misfit =
         group_names_service(identity.group, req->properties) ? NULL : "it is for another service";
     const struct error *objection =
-        ownership_objection(req, tags.body, text_format("Deployment group %s", identity.name), misfit);
-    if (!objection)
-        return converge(req, identity.name, identity.group, tags.body);
-    if (!req->is_rollback)
-        return failed(objection);
-
-    struct pair pair;
-    request_warn(req, "%s", objection->message);
-    const struct error *error = examine(req, &pair, false);
-    return error ? failed(error)
-                 : answer(req, req->id, json_text(identity.group, "deploymentGroupId"), &pair);
+        tags.error ? tags.error : ownership_objection(req, tags.body, what, misfit);
+    return objection ? out_of_reach(req, objection, identity.group)
+                     : converge(req, identity.name, identity.group, tags.body);
 }
 
 static bool could_be_a_name(const char *id)

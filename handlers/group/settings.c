@@ -178,13 +178,15 @@ cJSON *group_settings(const cJSON *properties)
     return settings;
 }
 
-cJSON *group_changes(const cJSON *properties, const cJSON *group)
+cJSON *group_changes(const cJSON *properties, const cJSON *group, const cJSON *reverted)
 {
     const cJSON *current = group_settings(schema_absorb(group_properties, group));
     const cJSON *wanted = group_settings(properties);
+    const cJSON *attempted = reverted ? group_settings(reverted) : NULL;
     cJSON *changes = json_object();
     json_each(setting, wanted)
-        if (!json_alike(setting, json_get(current, setting->string)))
+        if (!json_alike(setting, json_get(current, setting->string)) &&
+            !json_alike(setting, json_get(attempted, setting->string)))
             json_set(changes, setting->string, setting);
     /* CodeDeploy checks a new service against the load balancer information in the same request. */
     if (json_get(changes, "ecsServices"))

@@ -1,5 +1,4 @@
-/* The properties of Custom::EcsDeploymentGroup, and the requests that they come to. Nothing here calls AWS.
- */
+/* The properties of Custom::EcsDeploymentGroup, and the requests they come to. Nothing here calls AWS. */
 #pragma once
 
 #include "handler.h"
@@ -9,5 +8,8 @@ void group_check_properties(const cJSON *properties, struct findings *findings);
 
 /* All of the settings, in the shape of CodeDeploy's API. */
 cJSON *group_settings(const cJSON *properties);
-/* The members of those that differ from a described group. */
-cJSON *group_changes(const cJSON *properties, const cJSON *group);
+/*
+ * The members of those that differ from a described group. A rollback gives the properties that it reverts,
+ * and leaves alone what they did not change: repairing that drift may be what made their Update fail.
+ */
+cJSON *group_changes(const cJSON *properties, const cJSON *group, const cJSON *reverted);
