@@ -30,6 +30,5 @@ bool is_on_network_load_balancer(const char *arn);
 const char *load_balancer_of(const char *arn);
 /* For a listener or a rule. */
 const char *listener_of(const char *arn);
-/* What follows the account: "targetgroup/web/0123". It is shorter in a message, and CloudWatch's dimension.
- */
+/* What follows the account, "targetgroup/web/0123": short enough for a message, and CloudWatch's name. */
 const char *arn_resource(const char *arn);

@@ -10,8 +10,7 @@
 enum {
     DIGEST_SIZE = 6,
     CLAIM_SIZE = 1 + DIGEST_SIZE,
-    CLAIMS_IN_A_TAG = 36,
-    MOST_TAGS = 50
+    CLAIMS_IN_A_TAG = 36
 };
 
 static const char *digest_of(const char *name)
@@ -124,9 +123,7 @@ const struct error *claims_write(struct request *req, struct claims *claims, con
     if (!*claims->owner)
         return NULL;
     const cJSON *tags = claims_changed(claims, made, found, dropped);
-    long counted = 0;
-    json_each(tag, tags)
-        counted += !text_starts_with(tag->string, "aws:");
+    long counted = tags_counted(tags);
     if (counted > MOST_TAGS)
         return error_new(
             "Target group %s has no room for this resource's claims: it would need %ld tags, and the limit "

@@ -20,8 +20,7 @@ bool is_owned(const cJSON *tags);
 bool is_owned_by(const cJSON *tags, const char *owner);
 bool is_of_same_stack(const char *owner, const char *other);
 
-/* Why the request may not manage the resource, or NULL. `misfit` is what keeps it from being adopted, if
- * anything. */
+/* Why the request may not manage the resource, or NULL. `misfit` is what rules out adoption, or NULL. */
 CHECKED const struct error *ownership_objection(struct request *req, const cJSON *tags, const char *what,
                                                 const char *misfit);
 /* The tags that a resource should have once the request manages it; `current` is NULL for a new one. */

@@ -65,6 +65,34 @@ struct reply tags_read(struct request *req, const char *arn)
     }
 }
 
+static const struct error *add(struct request *req, const char *arn, const cJSON *tags)
+{
+    if (json_is_empty(tags))
+        return NULL;
+    const cJSON *input = addressed_to(arn, "Tags", tags_to_list(tags));
+    return (is_codedeploys(arn) ? codedeploy(req->aws, "TagResource", input)
+                                : elb(req->aws, "AddTags", input))
+        .error;
+}
+
+static const struct error *drop(struct request *req, const char *arn, const cJSON *keys)
+{
+    if (json_is_empty(keys))
+        return NULL;
+    const cJSON *input = addressed_to(arn, "TagKeys", keys);
+    return (is_codedeploys(arn) ? codedeploy(req->aws, "UntagResource", input)
+                                : elb(req->aws, "RemoveTags", input))
+        .error;
+}
+
+long tags_counted(const cJSON *tags)
+{
+    long counted = 0;
+    json_each(tag, tags)
+        counted += !text_starts_with(tag->string, "aws:");
+    return counted;
+}
+
 const struct error *tags_write(struct request *req, const char *arn, const cJSON *current,
                                const cJSON *wanted)
 {
@@ -77,16 +105,9 @@ const struct error *tags_write(struct request *req, const char *arn, const cJSON
         if (!json_member(wanted, tag->string))
             json_push_text(removed, tag->string);
 
-    bool in_codedeploy = is_codedeploys(arn);
-    enum aws_service service = in_codedeploy ? AWS_CODEDEPLOY : AWS_ELB;
-    const struct error *error = NULL;
-    if (!json_is_empty(changed))
-        error = aws_call(req->aws, service, in_codedeploy ? "TagResource" : "AddTags",
-                         addressed_to(arn, "Tags", tags_to_list(changed)))
-                    .error;
-    if (!error && !json_is_empty(removed))
-        error = aws_call(req->aws, service, in_codedeploy ? "UntagResource" : "RemoveTags",
-                         addressed_to(arn, "TagKeys", removed))
-                    .error;
-    return error;
+    bool needs_room = tags_counted(wanted) + json_count(removed, "") > MOST_TAGS;
+    const struct error *error = needs_room ? drop(req, arn, removed) : add(req, arn, changed);
+    if (error)
+        return error;
+    return needs_room ? add(req, arn, changed) : drop(req, arn, removed);
 }
