@@ -28,4 +28,13 @@ if(STATIC_LAYER)
     # The prefix map keeps the checkout's location out of the binary, so any clone builds the same bytes.
     add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}=.)
     add_link_options(-static-pie -s LINKER:--gc-sections)
+
+    # Half a megabyte less to ship and to read at each start. glibc must know the format, as from 2.36.
+    include(CheckSymbolExists)
+    include(CheckLinkerFlag)
+    check_symbol_exists(DT_RELR elf.h LIBC_UNPACKS_RELOCATIONS)
+    check_linker_flag(C LINKER:--fatal-warnings,-z,pack-relative-relocs LINKER_PACKS_RELOCATIONS)
+    if(LIBC_UNPACKS_RELOCATIONS AND LINKER_PACKS_RELOCATIONS)
+        add_link_options(LINKER:-z,pack-relative-relocs)
+    endif()
 endif()

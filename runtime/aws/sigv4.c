@@ -1,7 +1,7 @@
 #include "aws/sigv4.h"
 
 #include <ctype.h>
-#include <openssl/hmac.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,10 +134,28 @@ const char *sigv4_canonical_request(const struct sigv4_request *request)
                        buffer_text(&headers.names), sha256_hex(request->body, strlen(request->body)));
 }
 
+/* Kept, because looking the algorithm up costs several times what using it does. */
+static EVP_MAC_CTX *hmac_context(void)
+{
+    static EVP_MAC_CTX *context;
+    if (context)
+        return context;
+    OSSL_PARAM settings[] = {OSSL_PARAM_construct_utf8_string("digest", "SHA256", 0), OSSL_PARAM_END};
+    EVP_MAC *algorithm = EVP_MAC_fetch(NULL, "HMAC", NULL);
+    context = algorithm ? EVP_MAC_CTX_new(algorithm) : NULL;
+    if (!context || !EVP_MAC_CTX_set_params(context, settings))
+        abort();
+    EVP_MAC_free(algorithm);
+    return context;
+}
+
 static const unsigned char *hmac(const void *key, size_t key_length, const char *text)
 {
+    EVP_MAC_CTX *context = hmac_context();
     unsigned char *digest = arena_alloc(SHA256_DIGEST_LENGTH);
-    if (!HMAC(EVP_sha256(), key, (int)key_length, (const unsigned char *)text, strlen(text), digest, NULL))
+    if (!EVP_MAC_init(context, key, key_length, NULL) ||
+        !EVP_MAC_update(context, (const unsigned char *)text, strlen(text)) ||
+        !EVP_MAC_final(context, digest, &(size_t){0}, SHA256_DIGEST_LENGTH))
         abort();
     return digest;
 }

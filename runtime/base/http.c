@@ -17,8 +17,13 @@ struct download {
 
 void http_init(void)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+    /* The host's openssl.cnf is meant for another OpenSSL, and the old table of ciphers for older programs.
+     */
+    if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ADD_ALL_CIPHERS, NULL) ||
+        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         abort();
+    /* The first context makes OpenSSL index its algorithms, which each process would otherwise do itself. */
+    SSL_CTX_free(SSL_CTX_new(TLS_client_method()));
     trust_init();
 }
 

@@ -1,8 +1,7 @@
 #include "base/trust.h"
 
 #include <errno.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +12,9 @@
 
 struct authority {
     struct authority *next;
-    unsigned char *der;
-    long length;
     X509 *parsed;
+    long length;
+    unsigned char der[];
 };
 
 static struct authority *authorities;
@@ -36,22 +35,31 @@ static const char *bundle_path(void)
     return text_or(chosen, system_bundles[0]);
 }
 
-static void read_bundle(BIO *file)
+static void add_authority(const struct buffer *base64)
 {
-    char *label;
-    char *header;
-    struct authority found = {0};
-    while (PEM_read_bio(file, &label, &header, &found.der, &found.length)) {
-        if (text_equal(label, PEM_STRING_X509)) {
-            found.next = authorities;
-            authorities = memcpy(arena_alloc(sizeof found), &found, sizeof found);
-        } else {
-            OPENSSL_free(found.der);
-        }
-        OPENSSL_free(label);
-        OPENSSL_free(header);
+    struct authority *added = arena_alloc(sizeof *added + base64->length / 4 * 3);
+    added->length =
+        EVP_DecodeBlock(added->der, (const unsigned char *)buffer_text(base64), (int)base64->length);
+    if (added->length <= 0)
+        return;
+    added->next = authorities;
+    authorities = added;
+}
+
+/* PEM_read would do, at four times the cost: it treats every block as though it held a private key. */
+static void read_bundle(FILE *file)
+{
+    struct buffer base64 = {0};
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
+        if (text_starts_with(line, "-----END CERTIFICATE-----"))
+            add_authority(&base64);
+        if (strchr(line, '-')) /* a block begins or ends */
+            base64.length = 0;
+        else
+            buffer_add_bytes(&base64, line, strcspn(line, " \t\r\n"));
     }
-    ERR_clear_error();
+    free(line);
 }
 
 /* A cheap sieve: a certificate with this subject must hold the text of the subject's last part. */
@@ -103,11 +111,12 @@ void trust_init(void)
     X509_STORE_set_flags(store, X509_V_FLAG_TRUSTED_FIRST | X509_V_FLAG_PARTIAL_CHAIN);
 
     const char *path = bundle_path();
-    BIO *file = BIO_new_file(path, "r");
+    FILE *file = fopen(path, "r");
     const char *flaw = file ? "it holds no PEM certificate" : strerror(errno);
-    if (file)
+    if (file) {
         read_bundle(file);
-    BIO_free(file);
+        (void)fclose(file);
+    }
     if (!authorities)
         problem = text_format("the CA bundle %s cannot be used (%s); set AWS_CA_BUNDLE", path, flaw);
 }
