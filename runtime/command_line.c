@@ -47,6 +47,21 @@ static const struct error *read_file(const char *path, struct buffer *content)
     return error;
 }
 
+/* By the table, since a short secret cannot be told from the text around it. */
+static void blank_secrets(const struct property *table, cJSON *object)
+{
+    for (const struct property *row = table; row->name; row++) {
+        cJSON *value = json_edit(object, row->name);
+        if (value && row->flags & SECRET)
+            json_set_text(object, row->name, "[hidden]");
+        else if (row->members && !cJSON_IsArray(value))
+            blank_secrets(row->members, value);
+        else if (row->members)
+            json_each(item, value)
+                blank_secrets(row->members, (cJSON *)item);
+    }
+}
+
 static struct validated check_event(const char *path)
 {
     struct buffer content = {0};
@@ -59,7 +74,9 @@ static struct validated check_event(const char *path)
     const struct resource_type *type = catalogue_find(resource_types, event.resource_type);
     if (!type)
         return (struct validated){.error = catalogue_unknown(resource_types, event.resource_type)};
-    return validate(type, event.properties, (struct home){"", "", ""});
+    struct validated validated = validate(type, event.properties, (struct home){"", "", ""});
+    blank_secrets(type->properties, (cJSON *)validated.properties);
+    return validated;
 }
 
 static int check(const char *path)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "json.h"
 #include "text.h"
 
 /* Hiding anything shorter would garble messages, and show the secret by where the gaps fall. */
@@ -44,12 +45,19 @@ static const char *without(const char *text, const char *secret)
     return buffer_text(&hidden);
 }
 
+/* The secret as it stands between the quotes of a JSON string. */
+static const char *escaped(const char *secret)
+{
+    const char *quoted = json_print(json_string(secret));
+    return text_slice(quoted + 1, strlen(quoted) - 2);
+}
+
 const char *secrets_hide(const char *text)
 {
     text = without(text, getenv("AWS_SESSION_TOKEN"));
     text = without(text, getenv("AWS_SECRET_ACCESS_KEY"));
     text = without(text, getenv("AWS_ACCESS_KEY_ID"));
     for (size_t i = 0; i < count; i++)
-        text = without(text, secrets[i]);
+        text = without(without(text, escaped(secrets[i])), secrets[i]);
     return text;
 }

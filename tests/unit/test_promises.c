@@ -170,6 +170,19 @@ TEST(secrets_never_reach_a_log_or_a_reason)
         assert_lacks(text_format("%s %s", outcome, log), *secrets);
 }
 
+static struct progress quote_the_properties(struct request *req)
+{
+    return failed(error_new("Refused: %s", json_print(req->properties)));
+}
+
+TEST(a_secret_is_hidden_when_json_has_escaped_it)
+{
+    cJSON *event = sample_event("Create");
+    json_set_text(json_edit(event, "ResourceProperties"), "Password", "open\"sesame\\");
+    sample_type.apply = quote_the_properties;
+    assert_failure(answer_to(event), quoted("'Password':'[hidden]'"));
+}
+
 TEST(a_users_text_cannot_forge_a_log_line)
 {
     cJSON *event = sample_event("Delete");
