@@ -10,6 +10,7 @@ source scripts/tools.sh
 source scripts/libraries.sh
 source scripts/layer.sh
 source scripts/native.sh
+source scripts/bench.sh
 source scripts/deploy.sh
 source scripts/lint.sh
 source scripts/test.sh
@@ -29,7 +30,8 @@ Usage: ./build.sh [COMMAND]
                            --terraform adds the OpenTofu tests (1.4 GB from conda-forge)
   lint                     Run only the linters
   fuzz [SECONDS]           Run each fuzzer for that long (default 60)
-  bench [ARGUMENT ...]     Measure the layer beside a Python and a Node handler
+  bench [--runs N]         Measure the layer beside a Python and a Node handler
+  bench --scale            Measure refusals at the limits, and growth with the size of the input
   dev                      Build build/dev/bootstrap against the system's libraries.
                            DEV_BUILD_DIR names another folder
   generate                 Rewrite the files that are made from the C property tables
@@ -65,13 +67,6 @@ prepare_layer_and_tools() {
 command_demo() {
     prepare_layer_and_tools
     run_harness python -m demo "$@"
-}
-
-command_bench() {
-    have node || need_packages nodejs
-    have npm || need_packages npm
-    prepare_layer_and_tools
-    run_harness python -m bench "$@"
 }
 
 command_dev() {

@@ -1,0 +1,1 @@
+"""The benchmark: `./build.sh bench`. docs/performance.md describes the method."""
