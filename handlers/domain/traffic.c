@@ -92,3 +92,13 @@ struct progress traffic_confirm(struct request *req, struct pair *pair)
         json_set(req->state, "written", NULL);
     return progress;
 }
+
+struct progress traffic_confirm_on_failure(struct request *req)
+{
+    if (!json_get(req->state, "written"))
+        return done();
+    struct pair pair;
+    const struct error *error = pair_read(req, json_get(req->properties, "TargetGroupArns"),
+                                          json_get(req->properties, "ECSService"), &pair);
+    return error ? failed(error) : traffic_confirm(req, &pair);
+}

@@ -16,6 +16,8 @@ CHECKED const struct error *traffic_write(struct request *req, const struct pair
 void traffic_note_write(struct request *req, const struct pair *pair, const char *address);
 /* Every step that may follow a write begins with this. Done when all that was written still holds. */
 CHECKED struct progress traffic_confirm(struct request *req, struct pair *pair);
+/* An `undo` step. The rollback keeps whatever weights it finds, so it would not mend an overtaken write. */
+CHECKED struct progress traffic_confirm_on_failure(struct request *req);
 
 /* The actions with the pair's share on the live group, and the idle one at weight 0 where it may stay. */
 cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool keep_idle);

@@ -195,4 +195,5 @@ const struct resource_type listener_type = {
     .check = check,
     .apply = apply,
     .remove = remove_listener,
+    .undo = traffic_confirm_on_failure,
 };

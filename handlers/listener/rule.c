@@ -210,4 +210,5 @@ const struct resource_type listener_rule_type = {
     .check = check,
     .apply = apply,
     .remove = remove_rule,
+    .undo = traffic_confirm_on_failure,
 };
