@@ -15,7 +15,7 @@ from localaws.stack.template import Json, TemplateSource, ValidationError, bind_
 if TYPE_CHECKING:
     from localaws.stack.engine import CloudFormation
 
-UPDATABLE = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
+UPDATABLE = ("CREATE_COMPLETE", "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE", "IMPORT_COMPLETE")
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,31 @@ class Stack:
 
     def delete(self) -> "Stack":
         return self.start_delete().wait()
+
+    def import_resources(self, template: TemplateSource, /, **physical_ids: str) -> "Stack":
+        """An IMPORT change set: takes in existing resources, by logical id, and writes nothing to them."""
+        scope = self._bind(load_template(template), self.parameters)
+        others = {name: each for name, each in scope.definitions.items() if name not in physical_ids}
+        if others != self._scope.definitions:
+            raise ValidationError("You cannot modify or add resources during an import operation.")
+        for name, physical_id in physical_ids.items():
+            definition = scope.definitions[name]
+            if definition["Type"].startswith("Custom::") or "DeletionPolicy" not in definition:
+                raise ValidationError(f"To be imported, {name} needs a native type and a DeletionPolicy.")
+            properties = scope.resolve(definition["Properties"])
+            self.resources[name] = Resource(
+                self.id,
+                name,
+                definition["Type"],
+                properties,
+                applied=properties,
+                physical_id=physical_id,
+                depends_on=scope.dependencies[name],
+                deletion_policy=definition["DeletionPolicy"],
+            )
+        self.adopt(scope)
+        self.enter("IMPORT_COMPLETE")
+        return self
 
     def start_create(self, template: TemplateSource, /, **parameters: Any) -> "Stack":
         if self.status != "REVIEW_IN_PROGRESS":
