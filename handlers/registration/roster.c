@@ -7,11 +7,37 @@ const struct error *roster_read(struct request *req, const char *group_reference
 {
     struct reply group = *group_reference ? target_group_describe(req, group_reference) : reply_of(NULL);
     *roster = (struct roster){.group = group.body, .arn = json_text(group.body, "TargetGroupArn")};
+    roster->claims = claims_of(roster->arn, NULL, req->owner);
     if (!group.body)
         return group.error;
     struct reply targets = target_group_targets(req, roster->arn);
     roster->registered = targets_described(targets.body, group.body);
     return targets.error ? targets.error : claims_read(req, roster->arn, &roster->claims);
+}
+
+struct roster roster_seen_by(const struct roster *roster, const char *owner)
+{
+    struct roster seen = *roster;
+    seen.claims = claims_of(roster->arn, roster->claims.tags, owner);
+    return seen;
+}
+
+cJSON *roster_own(const struct roster *roster, const cJSON *targets, enum claim least)
+{
+    cJSON *own = json_list();
+    json_each(target, targets)
+        if (!*roster->claims.owner || claim_held(&roster->claims, json_text(target, "name")) >= least)
+            json_push(own, target);
+    return own;
+}
+
+cJSON *roster_holdings(const struct roster *roster, const cJSON *listed)
+{
+    cJSON *holdings = targets_listed(listed, roster->group);
+    if (*roster->claims.owner)
+        json_push_all(holdings,
+                      roster_own(roster, targets_except(roster->registered, holdings), CLAIM_FOUND));
+    return holdings;
 }
 
 static const struct error *send_targets(struct request *req, const struct roster *roster,
@@ -42,49 +68,44 @@ static const struct error *deregister(struct request *req, const struct roster *
     return NULL;
 }
 
-static bool is_ours_to_remove(const struct roster *roster, const char *name, enum leaving leaving)
+static const struct error *deregister_unshared(struct request *req, struct roster *roster,
+                                               const cJSON *targets)
 {
-    enum claim claim = claim_held(&roster->claims, name);
-    if (!*roster->claims.owner)
-        return true;
-    return leaving == LEAVE_MADE ? claim == CLAIM_MADE : claim != CLAIM_NONE;
+    cJSON *going = json_list();
+    json_each(target, targets_among(targets, roster->registered))
+        if (!is_claimed_by_others(&roster->claims, json_text(target, "name")))
+            json_push(going, target);
+    roster->registered = targets_except(roster->registered, going);
+    return json_is_empty(going) ? NULL : deregister(req, roster, going);
 }
 
-/*
- * Claims are dropped only after deregistering, so that a request which is cut short can be run again. The
- * targets are then looked at once more: of two claimants that leave together, each first sees the other.
- */
-struct progress roster_release(struct request *req, struct roster *roster, const cJSON *targets,
-                               enum leaving leaving, const char *purpose)
+/* Claims are dropped only after deregistering, so that a request which is cut short can be run again. */
+const struct error *roster_release(struct request *req, struct roster *roster, const cJSON *targets,
+                                   enum claim least)
 {
-    if (!roster->group || json_is_empty(targets) || json_is(req->state, purpose, "released"))
-        return done();
-    if (!json_get(req->state, purpose)) {
-        cJSON *ours = json_set(req->state, purpose, json_list());
-        json_each(target, targets)
-            if (is_ours_to_remove(roster, json_text(target, "name"), leaving))
-                json_push(ours, json_of("name", json_text(target, "name")));
-    }
-
-    cJSON *going = json_list();
-    bool is_shared = false;
-    json_each(target,
-              targets_among(targets_among(targets, json_get(req->state, purpose)), roster->registered)) {
-        if (is_claimed_by_others(&roster->claims, json_text(target, "name")))
-            is_shared = true;
-        else
-            json_push(going, target);
-    }
-    bool holds_claims = false;
-    json_each(target, targets)
-        holds_claims = holds_claims || claim_held(&roster->claims, json_text(target, "name"));
-
-    const struct error *error = json_is_empty(going) ? NULL : deregister(req, roster, going);
+    const cJSON *own = roster_own(roster, targets, least);
+    const struct error *error = deregister_unshared(req, roster, own);
     if (!error)
         error = claims_write(req, &roster->claims, NULL, NULL, target_names(targets));
-    if (error || (is_shared && holds_claims))
-        return look_again_unless(error);
-    roster->registered = targets_except(roster->registered, going);
-    json_set_text(req->state, purpose, "released");
-    return done();
+    if (error || json_is_empty(targets_among(own, roster->registered)))
+        return error;
+
+    /* Of two claimants that leave together, each first sees the other. */
+    error = claims_read(req, roster->arn, &roster->claims);
+    return error ? error : deregister_unshared(req, roster, own);
+}
+
+const struct error *roster_inherit(struct request *req, struct roster *roster, const char *earlier_owner,
+                                   const cJSON *listed)
+{
+    struct roster earlier = roster_seen_by(roster, earlier_owner);
+    const cJSON *held = roster_own(&earlier, roster_holdings(&earlier, listed), CLAIM_FOUND);
+    const struct error *error =
+        claims_write(req, &roster->claims, NULL, target_names(targets_among(held, roster->registered)), NULL);
+    if (error)
+        return error;
+    earlier = roster_seen_by(roster, earlier_owner);
+    error = claims_write(req, &earlier.claims, NULL, NULL, target_names(held));
+    *roster = roster_seen_by(&earlier, req->owner);
+    return error;
 }

@@ -1,6 +1,18 @@
 #include "registration/targets.h"
 
+#include <arpa/inet.h>
+
 #include "text.h"
+
+/* An IPv6 address has many spellings, and AWS need not answer with the one that it was given. */
+static const char *canonical(const char *id)
+{
+    struct in6_addr address;
+    char text[INET6_ADDRSTRLEN];
+    if (inet_pton(AF_INET6, id, &address) != 1 || !inet_ntop(AF_INET6, &address, text, sizeof text))
+        return id;
+    return text_format("%s", text);
+}
 
 static cJSON *named(const cJSON *given, const cJSON *group)
 {
@@ -9,7 +21,7 @@ static cJSON *named(const cJSON *given, const cJSON *group)
     bool has_port = !json_is(group, "TargetType", "lambda");
     json_set(target, "Port", has_port ? cJSON_CreateNumber((double)port) : NULL);
 
-    const char *id = json_text(given, "Id");
+    const char *id = canonical(json_text(given, "Id"));
     cJSON *item = json_of("name", has_port ? text_format("%s:%ld", id, port) : id);
     json_set(item, "target", target);
     return item;
@@ -57,9 +69,11 @@ cJSON *target_names(const cJSON *targets)
     return json_pluck(targets, "name");
 }
 
-bool target_is_ready(const cJSON *described)
+bool target_is_ready(const cJSON *described, const cJSON *group)
 {
     const cJSON *health = json_get(described, "description.TargetHealth");
-    return json_is(health, "State", "healthy") || json_is(health, "Reason", "Target.HealthCheckDisabled") ||
-           json_is(health, "Reason", "Target.NotInUse");
+    /* Behind a load balancer, the same reason means a zone that the load balancer does not serve. */
+    if (json_is(health, "Reason", "Target.NotInUse"))
+        return json_is_empty(json_get(group, "LoadBalancerArns"));
+    return json_is(health, "State", "healthy") || json_is(health, "Reason", "Target.HealthCheckDisabled");
 }

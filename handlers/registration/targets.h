@@ -1,5 +1,4 @@
-/* Lists of targets as sets. A target is its id and its port, which together are its name. Nothing here calls
- * AWS. */
+/* Lists of targets as sets, in which a target's name is its id and its port. Nothing here calls AWS. */
 #pragma once
 
 #include "json.h"
@@ -14,4 +13,4 @@ cJSON *targets_except(const cJSON *targets, const cJSON *others);
 cJSON *target_names(const cJSON *targets);
 
 /* Lambda groups check no health unless asked to, and nothing is checked in a group that no listener uses. */
-bool target_is_ready(const cJSON *described);
+bool target_is_ready(const cJSON *described, const cJSON *group);

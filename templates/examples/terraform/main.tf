@@ -48,7 +48,7 @@ resource "aws_lambda_invocation" "registration" {
 
   input = jsonencode({
     ResourceType = "Custom::TargetRegistration"
-    Owner        = "example-server" # any stable name; it keeps other registrations from removing this target
+    Owner        = "example-server" # a stable name that no other registration in this group has
     ResourceProperties = {
       TargetGroupArn = var.target_group_arn
       Targets        = [{ Id = terraform_data.server.output }]

@@ -1,0 +1,192 @@
+/*
+ * The state: `added` names what this request registered, `displaced` is the function that it took out to make
+ * room, and `committed` says that old targets may be gone.
+ */
+#include "registration/change.h"
+
+#include "domain/arn.h"
+#include "domain/target_group.h"
+#include "registration/targets.h"
+
+enum {
+    SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED = 120,
+    SECONDS_TO_REPORT_A_REFUSAL = 4,
+    SECONDS_TO_FINISH_A_ROLLBACK = 8
+};
+
+/* Terraform has no physical id, so there the request's id is the Owner of the earlier input. */
+static const char *earlier_owner(const struct request *req)
+{
+    return req->type == REQUEST_UPDATE && !req->expects_cleanup ? req->id : req->owner;
+}
+
+/* A rollback takes away only what the reverted Update registered, not what that found in place. */
+static enum claim claim_to_remove(const struct request *req)
+{
+    return req->is_rollback ? CLAIM_MADE : CLAIM_FOUND;
+}
+
+static void compare_with_old(const struct request *req, struct change *change, const cJSON *listed)
+{
+    const cJSON *old = targets_listed(listed, change->roster.group);
+    change->leaving = targets_except(roster_holdings(&change->roster, listed), change->wanted);
+    /* A claim that neither list explains shows that the old one is from an update that failed. */
+    bool was_applied = json_is_empty(targets_except(change->leaving, old));
+    change->earlier = was_applied && !json_get(req->state, "displaced") ? old : NULL;
+}
+
+const struct error *change_read(struct request *req, struct change *change)
+{
+    *change = (struct change){0};
+    struct roster *roster = &change->roster;
+    const char *group = json_text(req->properties, "TargetGroupArn");
+    const struct error *error = roster_read(req, group, roster);
+    if (error || !roster->group)
+        return error ? error : error_new("Target group %s does not exist.", group);
+
+    change->wanted = targets_listed(json_get(req->properties, "Targets"), roster->group);
+    if (json_is(roster->group, "TargetType", "lambda") && json_count(change->wanted, "") > 1)
+        return error_new("Targets lists %ld functions, and a Lambda target group holds one.",
+                         json_count(change->wanted, ""));
+
+    const char *old_group = json_text(req->old_properties, "TargetGroupArn");
+    change->moves_group = *old_group && !same_target_group(old_group, roster->arn);
+    if (req->type == REQUEST_CREATE)
+        return NULL;
+    const cJSON *listed = change->moves_group ? NULL : json_get(req->old_properties, "Targets");
+    if (!text_equal(earlier_owner(req), req->owner))
+        error = roster_inherit(req, roster, earlier_owner(req), listed);
+    compare_with_old(req, change, listed);
+    return error;
+}
+
+/* The targets that the Update would take out of service in this group. */
+static const cJSON *outgoing(const struct request *req, const struct change *change)
+{
+    const struct roster *roster = &change->roster;
+    return roster_own(roster, targets_among(change->leaving, roster->registered), claim_to_remove(req));
+}
+
+/*
+ * A Lambda group holds one function, so there the old one has to go first. It goes only once AWS has no other
+ * complaint about the new one, since requests fail while the group is empty.
+ */
+static bool needs_room(const struct request *req, const struct change *change, const struct error *refusal)
+{
+    return error_has_code(refusal, "TooManyTargets") &&
+           json_is(change->roster.group, "TargetType", "lambda") && !json_is_empty(outgoing(req, change));
+}
+
+static const struct error *displace(struct request *req, struct change *change, const cJSON *newcomers)
+{
+    json_set(req->state, "displaced", outgoing(req, change));
+    const struct error *error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));
+    return error ? error : roster_add(req, &change->roster, newcomers);
+}
+
+/* A function's permission, or an instance's start, can lag behind the resource that this one depends on. */
+static bool may_yet_be_accepted(struct request *req, const struct error *refusal)
+{
+    return (error_has_code(refusal, "InvalidTarget") ||
+            text_contains(refusal->message, "principal does not have permission")) &&
+           request_seconds_in(req, "refusedAt") < SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED &&
+           request_seconds_left(req) > SECONDS_TO_REPORT_A_REFUSAL;
+}
+
+static void remember_added(struct request *req, const cJSON *targets)
+{
+    cJSON *added = targets_except(json_get(req->state, "added"), targets);
+    json_each(target, targets)
+        json_push(added, json_of("name", json_text(target, "name")));
+    json_set(req->state, "added", added);
+}
+
+struct progress change_admit(struct request *req, struct change *change)
+{
+    const cJSON *missing = targets_except(change->wanted, change->roster.registered);
+    if (json_is_empty(missing))
+        return done();
+    remember_added(req, missing); /* before the call, whose reply may be lost */
+    const struct error *error = roster_add(req, &change->roster, missing);
+    if (needs_room(req, change, error))
+        error = displace(req, change, missing);
+    if (error && may_yet_be_accepted(req, error))
+        return again("the load balancer to accept the targets (%s)", error->code);
+    return look_again_unless(error);
+}
+
+static bool must_be_healthy(const struct request *req, const struct change *change)
+{
+    if (json_get(req->properties, "WaitFor"))
+        return json_is(req->properties, "WaitFor", "Healthy");
+    return !json_is_empty(outgoing(req, change)) || json_get(req->state, "displaced") ||
+           (change->moves_group && !req->is_rollback);
+}
+
+/* Only new targets count: one that stays, and is ill already, must not stand in the way of removing another.
+ */
+static const cJSON *first_unready(const struct request *req, const struct change *change)
+{
+    cJSON *newcomers = targets_except(change->wanted, change->earlier);
+    json_push_all(newcomers, json_get(req->state, "added"));
+    json_each(target, targets_among(change->roster.registered, newcomers))
+        if (!target_is_ready(target, change->roster.group))
+            return target;
+    return NULL;
+}
+
+struct progress change_await_health(struct request *req, const struct change *change)
+{
+    const cJSON *unready = must_be_healthy(req, change) ? first_unready(req, change) : NULL;
+    if (!unready)
+        return done();
+    const char *summary = target_health_summary(json_get(unready, "description"));
+    if (!req->is_rollback || request_seconds_left(req) > SECONDS_TO_FINISH_A_ROLLBACK)
+        return again("new targets to be healthy: %s", summary);
+    request_warn(req, "The rollback went ahead although %s.", summary);
+    return done();
+}
+
+static const struct error *leave_old_group(struct request *req)
+{
+    struct roster old;
+    const struct error *error = roster_read(req, json_text(req->old_properties, "TargetGroupArn"), &old);
+    if (error)
+        return error;
+    old = roster_seen_by(&old, earlier_owner(req));
+    return roster_release(req, &old, roster_holdings(&old, json_get(req->old_properties, "Targets")),
+                          claim_to_remove(req));
+}
+
+const struct error *change_commit(struct request *req, struct change *change)
+{
+    /* What was there already is claimed last, so that a failure leaves it alone. */
+    const struct error *error =
+        claims_write(req, &change->roster.claims, NULL, target_names(change->wanted), NULL);
+    if (error)
+        return error;
+
+    json_set_flag(req->state, "committed", true);
+    error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));
+    /* No Delete comes for the old group from Terraform, nor for the new one after a replacement that failed.
+     */
+    if (!error && change->moves_group && (!req->expects_cleanup || req->is_rollback))
+        return leave_old_group(req);
+    return error;
+}
+
+const struct error *change_undo(struct request *req)
+{
+    if (json_flag(req->state, "committed") || !json_get(req->state, "added"))
+        return NULL;
+    struct change change;
+    const struct error *error = change_read(req, &change);
+    if (error)
+        return error;
+
+    /* A target of the old list that this request only put back is part of the earlier state. */
+    const cJSON *added = targets_among(change.wanted, json_get(req->state, "added"));
+    error = roster_release(req, &change.roster, targets_except(added, change.earlier), CLAIM_MADE);
+    const cJSON *displaced = json_get(req->state, "displaced");
+    return error || !displaced ? error : roster_add(req, &change.roster, displaced);
+}
