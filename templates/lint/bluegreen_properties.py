@@ -1,0 +1,203 @@
+"""cfn-lint rules that check the properties and attributes of cfn-bluegreen's types against types.json.
+
+They read a value as the runtime does. cfn-lint loads each file of this folder alone, so none imports another.
+"""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from cfnlint.rules import CloudFormationLintRule, RuleMatch
+from cfnlint.template import Template
+
+Json = dict[str, Any]
+Place = list[str | int]
+Mistakes = Iterator[tuple[Place, str]]
+
+TYPES = {
+    each["name"].lower(): each for each in json.loads(Path(__file__).with_name("types.json").read_text())
+}
+CLOUDFORMATIONS_OWN = ("servicetoken", "servicetimeout")
+
+
+class Properties(CloudFormationLintRule):
+    id = "E9501"
+    shortdesc = "Properties of cfn-bluegreen's types"
+    description = "The names and values of properties must be ones that the provider accepts"
+    tags = ("resources", "cfn-bluegreen")
+
+    def match(self, cfn: Template) -> list[RuleMatch]:
+        matches = []
+        for name, described in _our_resources(cfn).items():
+            given = cfn.template["Resources"][name].get("Properties", {})
+            if not isinstance(given, dict):
+                continue
+            ours = {key: value for key, value in given.items() if str(key).lower() not in CLOUDFORMATIONS_OWN}
+            for place, mistake in _object(described["properties"], ours, []):
+                message = f"{_spelled(place) or name} {mistake}"
+                matches.append(RuleMatch(["Resources", name, "Properties", *place], message))
+        return matches
+
+
+class Attributes(CloudFormationLintRule):
+    id = "E9502"
+    shortdesc = "Attributes of cfn-bluegreen's types"
+    description = "Fn::GetAtt and Fn::Sub must name an attribute that the resource returns"
+    tags = ("functions", "getatt", "cfn-bluegreen")
+
+    def match(self, cfn: Template) -> list[RuleMatch]:
+        resources, matches = _our_resources(cfn), []
+        for place, reference in _attribute_references(cfn):
+            name, _, attribute = reference.partition(".")
+            known = [each["name"] for each in resources[name]["attributes"]] if name in resources else None
+            if known and attribute and attribute not in known:
+                message = f"{name} has no attribute {attribute}{_suggestion(attribute, known)}"
+                matches.append(RuleMatch(place, message))
+        return matches
+
+
+def _our_resources(cfn: Template) -> dict[str, Json]:
+    kinds = {name: str(resource.get("Type")).lower() for name, resource in cfn.get_resources().items()}
+    return {name: TYPES[kind] for name, kind in kinds.items() if kind in TYPES}
+
+
+def _attribute_references(cfn: Template) -> Iterator[tuple[Place, str]]:
+    for *place, given in cfn.search_deep_keys("Fn::GetAtt"):
+        parts = given if isinstance(given, list) else [given]
+        if all(isinstance(part, str) for part in parts):
+            yield place, ".".join(parts)
+    for *place, given in cfn.search_deep_keys("Fn::Sub"):
+        text, *variables = given if isinstance(given, list) and given else [given]
+        for reference in re.findall(r"\$\{([^!}]+)\}", text if isinstance(text, str) else ""):
+            if not any(isinstance(each, dict) and reference in each for each in variables):
+                yield place, reference.strip()
+
+
+def _spelled(place: Place) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
+
+
+def _suggestion(given: str, names: Iterable[str]) -> str:
+    nearest = difflib.get_close_matches(given, list(names), n=1, cutoff=0)
+    return f". Did you mean {nearest[0]}?" if nearest else ""
+
+
+def _trimmed(text: str) -> str:
+    return re.sub(r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$", "", text)
+
+
+def _is_function(name: Any) -> bool:
+    return str(name).startswith("Fn::")
+
+
+def _is_intrinsic(value: Any) -> bool:
+    return isinstance(value, dict) and len(value) == 1 and ("Ref" in value or _is_function(*value))
+
+
+def _is_blank(value: Any, *, perhaps: bool = False) -> bool:
+    """Whether it counts as absent; or, with `perhaps`, whether it may once its intrinsics are resolved."""
+    if _is_intrinsic(value):
+        return perhaps or value == {"Ref": "AWS::NoValue"}
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return all(_is_blank(item, perhaps=perhaps) for item in items)
+    return value is None or not _trimmed(str(value))
+
+
+def _is_absent(row: Json, value: Any) -> bool:
+    if row.get("mayBeEmpty"):
+        return value is None
+    return not value if row.get("verbatim") and isinstance(value, str) else _is_blank(value)
+
+
+def _outcomes(value: Any, place: Place) -> Iterator[tuple[Any, Place]]:
+    """The literals that a value may turn out to be: itself, or the branches of its Fn::If."""
+    if not _is_intrinsic(value):
+        yield value, place
+    elif isinstance(branches := value.get("Fn::If"), list):
+        for position, branch in enumerate(branches[1:], 1):
+            yield from _outcomes(branch, [*place, "Fn::If", position])
+
+
+def _object(rows: list[Json], given: Json, place: Place) -> Mistakes:
+    by_name = {row["name"].lower(): row for row in rows}
+    seen, present = set(), set()
+    for key, value in given.items():
+        if row := by_name.get(_trimmed(str(key)).lower()):
+            if row["name"] in seen and not _is_blank(value, perhaps=True):
+                yield [*place, key], "is given twice"
+            seen.add(row["name"])
+            if not _is_absent(row, value):
+                present.add(row["name"])
+            yield from _property(row, value, [*place, key])
+        elif not _is_function(key):
+            usable = (each["name"] for each in rows if each["type"] != "refused")
+            yield [*place, key], f"is not a known property{_suggestion(str(key), usable)}"
+    if not any(map(_is_function, given)):  # A transform or a loop may add any member.
+        missing = (row["name"] for row in rows if row.get("required") and row["name"] not in present)
+        yield from ((place, f"needs {name}") for name in missing)
+
+
+def _property(row: Json, given: Any, start: Place) -> Mistakes:
+    for value, place in _outcomes(given, start):
+        if _is_absent(row, value):
+            continue
+        if row["type"] == "refused":
+            if not _is_blank(value, perhaps=True) and _trimmed(str(value)).lower() != "false":
+                yield place, f"cannot be used: {row['doc']}"
+        elif row.get("list"):
+            yield from _list(row, value, place)
+        else:
+            yield from _one(row, value, place)
+
+
+def _list(row: Json, given: Any, start: Place) -> Mistakes:
+    items = [(given, start)]
+    if isinstance(given, list):
+        items = [(item, [*start, position]) for position, item in enumerate(given)]
+    if sum(not _is_blank(item) for item, _ in items) < row.get("minItems", 0):
+        yield start, f"needs at least {row['minItems']} items"
+    if sum(not _is_blank(item, perhaps=True) for item, _ in items) > row.get("maxItems", len(items)):
+        yield start, f"has more items than the limit of {row['maxItems']}"
+    for item in items:
+        for value, place in _outcomes(*item):
+            if not _is_blank(value):
+                yield from _one(row, value, place)
+
+
+def _one(row: Json, value: Any, place: Place) -> Mistakes:
+    if row["type"] not in ("object", "map"):
+        if mistake := _scalar_mistake(row, value):
+            yield place, mistake
+    elif not isinstance(value, dict):
+        yield place, "must be an object with named members"
+    elif row["type"] == "object":
+        yield from _object(row["members"], value, place)
+    else:
+        for key, entry in value.items():
+            yield from _property({**row, "type": "text"}, entry, [*place, key])
+
+
+def _scalar_mistake(row: Json, value: Any) -> str | None:
+    if isinstance(value, dict | list):
+        return "must be a single value"
+    text = str(value) if row.get("verbatim") else _trimmed(str(value))
+    if "{{resolve:" in text:
+        return "holds {{resolve:...}}, which CloudFormation does not resolve for custom resources"
+    expected = _unmet_expectation(row, text)
+    return expected and f"must be {expected}"
+
+
+def _unmet_expectation(row: Json, text: str) -> str | None:
+    least, most = row.get("min", 0), row.get("max", float("inf"))
+    if row["type"] == "integer":
+        fits = re.fullmatch(r"[-+]?[0-9]+(\.0)?", text) and least <= float(text) <= most
+        return None if fits else f"a whole number from {least} " + (f"to {most}" if "max" in row else "up")
+    if choices := ["true", "false"] if row["type"] == "boolean" else row.get("choices"):
+        return None if text.lower() in map(str.lower, choices) else f"one of {', '.join(choices)}"
+    if "format" in row:
+        return None if re.search(row["format"]["pattern"], text) else row["format"]["expected"]
+    return None if len(text) <= most else f"at most {most} characters long"

@@ -1,0 +1,119 @@
+"""Each cfn-lint rule fires on the example once its mistake is made there."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from localaws.account import EXAMPLES
+from localaws.stack.template import load_template
+from tooling.linting import RULES, findings
+
+NATIVE_RULE = "AWS::ElasticLoadBalancingV2::ListenerRule"
+
+
+@pytest.fixture
+def template():
+    return load_template(EXAMPLES / "fargate.yaml")
+
+
+def properties(template, name):
+    return template["Resources"][name]["Properties"]
+
+
+def assert_finds(template, *beginnings):
+    found = findings(template)
+    assert len(found) == len(beginnings) and all(map(str.startswith, found, beginnings)), found
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_the_examples_are_clean(path):
+    assert not findings(load_template(path))
+
+
+def test_cfn_lint_loads_the_folder_and_points_at_the_line(template, tmp_path):
+    properties(template, "Deployment")["Waitfr"] = "Succeeded"
+    path = tmp_path / "template.json"
+    path.write_text(json.dumps(template, indent=1))
+    command = [sys.executable, "-c", "from cfnlint.runner import main; main()", "-f", "json"]
+    result = subprocess.run([*command, "-a", RULES, "-t", path], capture_output=True, check=False)
+    (match,) = json.loads(result.stdout)
+    assert match["Message"] == "Waitfr is not a known property. Did you mean WaitFor?"
+    assert "Waitfr" in path.read_text().splitlines()[match["Location"]["Start"]["LineNumber"] - 1]
+
+
+def test_a_mistake_in_one_branch_of_a_condition(template):
+    properties(template, "TestListener")["Port"] = {"Fn::If": ["HasExtraSecurityGroup", 8443, "70000"]}
+    assert_finds(template, "E9501 Port.Fn::If[2] must be a whole number from 1 to 65535")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"Fn::GetAtt": "DeploymentGroup.arn"},
+        {"Fn::GetAtt": ["DeploymentGroup", "arn"]},
+        {"Fn::Sub": "${DeploymentGroup.arn}"},
+    ],
+)
+def test_an_unknown_attribute(template, value):
+    template["Outputs"]["Wrong"] = {"Value": value}
+    template["Outputs"]["Escaped"] = {"Value": {"Fn::Sub": "${!DeploymentGroup.arn} ${DeploymentGroup}"}}
+    assert_finds(template, "E9502 DeploymentGroup has no attribute arn. Did you mean Arn?")
+
+
+def test_another_providers_type_is_left_alone(template):
+    template["Resources"]["Other"] = {"Type": "Custom::Other", "Properties": {"Any": "thing"}}
+    template["Outputs"]["Other"] = {"Value": {"Fn::GetAtt": "Other.Any"}}
+    assert_finds(template)
+
+
+@pytest.mark.parametrize(
+    "forward",
+    [
+        {"TargetGroupArn": {"Ref": "GreenTargetGroup"}},
+        {"TargetGroupArn": {"Fn::Sub": "${GreenTargetGroup.TargetGroupArn}"}},
+        {"ForwardConfig": {"TargetGroups": [{"TargetGroupArn": {"Ref": "GreenTargetGroup"}}]}},
+    ],
+)
+def test_a_native_rule_that_forwards_to_the_pair(template, forward):
+    for name, action in (("Rule", forward), ("Unrelated", {"TargetGroupArn": {"Ref": "OtherGroup"}})):
+        template["Resources"][name] = {"Type": NATIVE_RULE, "Properties": {"Actions": [action]}}
+    assert_finds(template, "W9503 Rule forwards to GreenTargetGroup")
+
+
+def test_a_native_listener_beside_a_group_that_names_the_pair_literally(template):
+    resources = template["Resources"]
+    template["Resources"] = {
+        name: resources[name] for name in ("RedirectListener", "BlueTargetGroup", "DeploymentGroup")
+    }
+    properties(template, "BlueTargetGroup")["Name"] = "blue"
+    properties(template, "RedirectListener")["DefaultActions"] = [
+        {"TargetGroupArn": {"Ref": "BlueTargetGroup"}}
+    ]
+    (pair,) = properties(template, "DeploymentGroup")["LoadBalancerInfo"]["TargetGroupPairInfoList"]
+    pair["TargetGroups"] = [{"name": " blue "}, {"name": "green"}]
+    assert_finds(template, "W9503 RedirectListener forwards to BlueTargetGroup")
+
+
+def test_a_task_definition_that_is_a_plain_ref_matters_only_under_codedeploy(template):
+    properties(template, "Service")["TaskDefinition"] = {"Ref": "TaskDefinition"}
+    assert_finds(template, "W9504 A change of TaskDefinition will fail the update of Service")
+    del properties(template, "Service")["DeploymentController"]
+    assert_finds(template)
+
+
+def test_a_service_must_wait_for_its_listener_directly_or_not(template):
+    del template["Resources"]["Service"]["DependsOn"]
+    assert_finds(template, "W9505 Service may be created before BlueTargetGroup has a load balancer")
+    template["Resources"]["InitialSubnets"]["DependsOn"] = "ProductionListener"
+    assert_finds(template)
+
+
+def test_a_target_type_that_does_not_fit_the_network_mode(template):
+    del properties(template, "GreenTargetGroup")["TargetType"]
+    assert_finds(template, "W9506 GreenTargetGroup has TargetType instance")
+    del properties(template, "TaskDefinition")["NetworkMode"]
+    assert_finds(template, "W9506 BlueTargetGroup has TargetType ip, but Service uses network mode bridge")
+    properties(template, "TaskDefinition")["NetworkMode"] = {"Ref": "Mode"}
+    assert_finds(template)
