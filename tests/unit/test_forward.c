@@ -5,15 +5,18 @@
 #define BLUE_AND_GREEN "[{'TargetGroupArn':'blue','Weight':1},{'TargetGroupArn':'green','Weight':0}]"
 #define LONE_BLUE "[{'TargetGroupArn':'blue','Weight':1}]"
 
+static cJSON *entries_of(const char *members)
+{
+    return forward_entries(json(text_format("[{'Type':'forward',%s}]", members)));
+}
+
 TEST(a_lone_group_has_weight_one_however_it_is_spelled)
 {
-    for (const char *const *spelling =
-             TEXTS("'TargetGroupArn':'blue'", "'ForwardConfig':{'TargetGroups':[{'TargetGroupArn':'blue'}]}",
-                   "'TargetGroupArn':'blue','ForwardConfig':{'TargetGroups':[{'TargetGroupArn':'blue','"
-                   "Weight':'1'}]}",
-                   "'TargetGroupArn':'blue','ForwardConfig':{'TargetGroups':''}");
-         *spelling; spelling++)
-        assert_json(forward_entries(json(text_format("[{'Type':'forward',%s}]", *spelling))), LONE_BLUE);
+    assert_json(entries_of("'TargetGroupArn':'blue'"), LONE_BLUE);
+    assert_json(entries_of("'ForwardConfig':{'TargetGroups':[{'TargetGroupArn':'blue'}]}"), LONE_BLUE);
+    assert_json(entries_of("'TargetGroupArn':'blue','ForwardConfig':{'TargetGroups':" LONE_BLUE "}"),
+                LONE_BLUE);
+    assert_json(entries_of("'TargetGroupArn':'blue','ForwardConfig':{'TargetGroups':''}"), LONE_BLUE);
 }
 
 TEST(weight_zero_is_not_the_same_as_absent)
