@@ -267,23 +267,24 @@ static struct progress converge(struct request *req, struct pair *pair)
     return is_done(progress) ? await_load_balancer(pair) : progress;
 }
 
-/*
- * Whatever failed an Update would often fail its rollback too, and leave the stack stuck over an entry that
- * carries no traffic. A wait to confirm a write is another matter: that write may have moved some.
- */
+/* For a request that ends short of its goal without `undo`: a deployment may have overtaken its writes. */
+static struct progress confirm_before(struct request *req, struct progress ending)
+{
+    struct progress confirmed = traffic_confirm_on_failure(req);
+    return is_done(confirmed) ? ending : confirmed;
+}
+
+/* What failed an Update would often fail its rollback too, all over an entry that carries no traffic. */
 static struct progress excuse_rollback(struct request *req, struct progress progress)
 {
-    bool is_refused =
-        error_has_kind(progress.error, ERROR_FINAL) || error_has_kind(progress.error, ERROR_DENIED);
-    bool is_out_of_time = progress.kind == PROGRESS_WAITING && request_seconds_left(req) < 2;
-    if (is_refused)
+    if (error_has_kind(progress.error, ERROR_FINAL) || error_has_kind(progress.error, ERROR_DENIED))
         request_warn(req, "The rollback could not restore the association. %s", progress.error->message);
-    else if (is_out_of_time && !json_get(req->state, "written"))
+    else if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) < 2)
         request_warn(req, "The rollback could not restore the association. It timed out waiting for %s.",
                      progress.waiting_for);
     else
         return progress;
-    return done();
+    return confirm_before(req, done());
 }
 
 static struct progress apply(struct request *req)
@@ -309,7 +310,8 @@ static struct progress remove_association(struct request *req)
     bool was_created = text_equal(req->id, association_id(req));
     if (!was_created && !request_may_clear_remains(req))
         return done();
-    return association_detach(req, req->properties, NULL, !was_created);
+    struct progress progress = association_detach(req, req->properties, NULL, !was_created);
+    return progress.error ? confirm_before(req, progress) : progress;
 }
 
 const struct resource_type association_type = {
@@ -320,4 +322,5 @@ const struct resource_type association_type = {
     .check = check,
     .apply = apply,
     .remove = remove_association,
+    .undo = traffic_confirm_on_failure,
 };

@@ -331,3 +331,15 @@ def test_a_write_that_undoes_a_deployment_is_corrected(aws, bare, event):
     assert site.traffic("Production") == site.traffic("Test") == {"green": 100}
     aws.cloud.settle(aws.clock.advance)
     site.deploy()
+
+
+@pytest.mark.parametrize("event", ["Create", "Delete"])
+def test_such_a_write_is_corrected_even_when_the_request_then_fails(bare, event):
+    site = bare(Rule=rule("Production", 1, forward(Blue=1)))
+    if event == "Delete":
+        site.update(Association=like("Association"))
+    site.aws.gateway.inject("before", "ModifyRule", run=lambda _: site.start_deployment())
+    denial = site.aws.gateway.inject("deny", "ModifyListener")
+    site.start_update(Association=like("Association") if event == "Create" else None)
+    site.stack.wait()
+    assert denial.fired and site.traffic("Rule") == site.traffic() == {"green": 100}
