@@ -31,11 +31,12 @@ static struct reply parse_body(const struct service *service, const struct http_
 
     /* A stray character in somebody else's description is no reason to fail; a part that was cut off is. */
     struct json_reading reading =
-        json_read(response->body, response->length, (struct json_rules){.depth = JSON_DEPTH_LIMIT});
-    if (!cJSON_IsObject(reading.value))
-        return reply_error(error_of(ERROR_UNCERTAIN, "", "the reply is not a JSON object"));
+        json_read(response->body, response->length,
+                  (struct json_rules){.depth = JSON_DEPTH_LIMIT, .counts_values = true});
     if (text_contains(reading.flaw, "limit"))
         return reply_error(error_new("the reply %s", reading.flaw));
+    if (!cJSON_IsObject(reading.value))
+        return reply_error(error_of(ERROR_UNCERTAIN, "", "the reply is not a JSON object"));
     return reply_of(reading.value);
 }
 

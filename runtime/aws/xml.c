@@ -9,6 +9,7 @@ struct reader {
     XML_Parser parser;
     cJSON *open[JSON_DEPTH_LIMIT + 1]; /* each open element's children; NULL while it has none */
     int depth;
+    long values;
     struct buffer text;
     cJSON *root;
     const char *refusal;
@@ -33,6 +34,10 @@ static void on_start(void *context, const char *name, const char **attributes)
     struct reader *reader = context;
     if (reader->depth == JSON_DEPTH_LIMIT) {
         refuse(reader, "it is nested deeper than the limit of 32 levels");
+        return;
+    }
+    if (++reader->values > JSON_VALUES_LIMIT) {
+        refuse(reader, "it holds more than " JSON_VALUES_LIMIT_TEXT);
         return;
     }
     reader->open[++reader->depth] = NULL;

@@ -10,7 +10,8 @@
 #include "text.h"
 
 struct download {
-    struct buffer body;
+    char *body; /* not in the arena, which would keep every size that it has outgrown */
+    size_t length;
     cJSON *headers;
     bool too_large;
 };
@@ -30,10 +31,15 @@ void http_init(void)
 static size_t receive_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct download *download = context;
-    download->too_large = download->body.length + size * count > HTTP_REPLY_LIMIT;
+    download->too_large = download->length + size * count > HTTP_REPLY_LIMIT;
     if (download->too_large)
         return 0;
-    buffer_add_bytes(&download->body, bytes, size * count);
+    char *grown = realloc(download->body, download->length + size * count + 1);
+    if (!grown)
+        abort();
+    memcpy(grown + download->length, bytes, size * count);
+    download->body = grown;
+    download->length += size * count;
     return size * count;
 }
 
@@ -146,6 +152,8 @@ static struct http_response perform(CURL *handle, const struct http_request *req
     CURLcode code = curl_easy_perform(handle);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, NULL);
     curl_slist_free_all(headers);
+    const char *body = download.body ? text_slice(download.body, download.length) : "";
+    free(download.body);
 
     if (download.too_large)
         return (struct http_response){HTTP_HOPELESS,
@@ -156,8 +164,8 @@ static struct http_response perform(CURL *handle, const struct http_request *req
         .outcome = outcome_of(code, sendings > 0),
         .problem = text_format("%s", text_or(problem, curl_easy_strerror(code))),
         .headers = download.headers,
-        .body = buffer_text(&download.body),
-        .length = download.body.length,
+        .body = body,
+        .length = download.length,
     };
     curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &response.status);
     return response;

@@ -15,7 +15,14 @@ struct scan {
     int depth;
     bool in_forgiven;
     const char *flaw;
+    const char *limit_passed; /* told before any flaw, since a part of the value is then missing */
+    char *member;             /* where the top-level list or object that is being scanned opens */
+    long members;
+    long values; /* inside the top-level members */
+    long values_before_member;
 };
+
+static const char too_many_values[] = "holds more than " JSON_VALUES_LIMIT_TEXT;
 
 static void note_flaw(struct scan *scan, const char *flaw)
 {
@@ -76,8 +83,6 @@ static void scan_top_level_string(struct scan *scan)
 static void blank_container(struct scan *scan)
 {
     char *start = scan->at;
-    if (!scan->flaw && !scan->in_forgiven)
-        scan->flaw = text_format("is nested deeper than the limit of %d levels", scan->rules.depth);
     for (long open = 0; scan->at < scan->end; scan->at++) {
         if (*scan->at == '"')
             scan_string(scan);
@@ -91,6 +96,38 @@ static void blank_container(struct scan *scan)
     memcpy(start, stand_in, strlen(stand_in)); // NOLINT(bugprone-not-null-terminated-result)
 }
 
+static void count_value(struct scan *scan)
+{
+    if (!scan->rules.counts_values)
+        return;
+    if (scan->depth <= 1) {
+        scan->members++;
+    } else if (++scan->values > JSON_VALUES_LIMIT) {
+        if (!scan->in_forgiven)
+            scan->limit_passed = too_many_values;
+        scan->at = scan->member;
+        scan->depth = 1;
+        scan->values = scan->values_before_member;
+        blank_container(scan);
+    }
+}
+
+static void scan_opening(struct scan *scan)
+{
+    if (scan->depth >= scan->rules.depth) {
+        if (!scan->limit_passed && !scan->in_forgiven)
+            scan->limit_passed =
+                text_format("is nested deeper than the limit of %d levels", scan->rules.depth);
+        blank_container(scan);
+        return;
+    }
+    if (++scan->depth == 2) {
+        scan->member = scan->at;
+        scan->values_before_member = scan->values;
+    }
+    count_value(scan);
+}
+
 static void scan_token(struct scan *scan)
 {
     switch (*scan->at) {
@@ -102,10 +139,7 @@ static void scan_token(struct scan *scan)
         break;
     case '{':
     case '[':
-        if (scan->depth >= scan->rules.depth)
-            blank_container(scan);
-        else
-            scan->depth++;
+        scan_opening(scan);
         break;
     case '}':
     case ']':
@@ -113,6 +147,7 @@ static void scan_token(struct scan *scan)
         break;
     case ',':
         scan->in_forgiven = scan->in_forgiven && scan->depth > 1;
+        count_value(scan);
         break;
     default:
         break;
@@ -125,14 +160,16 @@ struct json_reading json_read(const char *text, size_t length, struct json_rules
     struct scan scan = {.at = copy, .end = copy + length, .rules = rules};
     for (; scan.at < scan.end; scan.at++)
         scan_token(&scan);
+    if (scan.members > JSON_VALUES_LIMIT)
+        return (struct json_reading){.flaw = too_many_values};
 
     const char *rest = NULL;
     cJSON *value = cJSON_ParseWithLengthOpts(copy, length, &rest, false);
     if (!value)
         return (struct json_reading){.flaw = "is not valid JSON"};
-    if (rest + strspn(rest, " \t\r\n") != scan.end)
+    if (!scan.limit_passed && rest + strspn(rest, " \t\r\n") != scan.end)
         return (struct json_reading){value, "goes on after the end of its JSON"};
-    return (struct json_reading){value, scan.flaw};
+    return (struct json_reading){value, text_or(scan.limit_passed, scan.flaw)};
 }
 
 cJSON *json_parse(const char *text)

@@ -8,12 +8,16 @@
 #include "json.h"
 
 enum {
-    JSON_DEPTH_LIMIT = 32
+    JSON_DEPTH_LIMIT = 32,
+    /* A value takes up to 200 bytes of memory however short its text is, so size alone is no bound. */
+    JSON_VALUES_LIMIT = 250000
 };
+#define JSON_VALUES_LIMIT_TEXT "the limit of 250,000 values"
 
 struct json_rules {
     int depth;                   /* lists and objects below this level are read as null, which is a flaw */
     const char *const *forgiven; /* optional: top-level members whose flaws are not reported */
+    bool counts_values; /* a top-level member that takes the count past the limit is null, which is a flaw */
 };
 
 struct json_reading {

@@ -89,12 +89,14 @@ static void read_terraform(struct event *event)
 static struct json_reading read_unwrapped(const char *payload, size_t length, int depth)
 {
     /* Old properties may be the flawed ones that an Update was refused for. The way back has to be open. */
-    struct json_rules rules = {depth, TEXTS("OldResourceProperties", "tf")};
+    struct json_rules rules = {depth, TEXTS("OldResourceProperties", "tf"),
+                               .counts_values = depth == ENVELOPE_DEPTH};
     struct json_reading reading = json_read(payload, length, rules);
     if (!json_get(reading.value, "Records"))
         return reading;
 
-    const cJSON *wrapper = json_read(payload, length, (struct json_rules){.depth = SNS_DEPTH}).value;
+    const cJSON *wrapper =
+        json_read(payload, length, (struct json_rules){.depth = SNS_DEPTH, .counts_values = true}).value;
     const char *message = json_text(wrapper, "Records.0.Sns.Message");
     return *message ? json_read(message, strlen(message), rules) : reading;
 }

@@ -64,18 +64,24 @@ const struct error *run_restore(struct run *run, const cJSON *saved)
     return NULL;
 }
 
+/* It refers to the event's members: a copy of the largest event would not fit in memory. */
+static const char *payload_of(const struct run *run)
+{
+    cJSON *event = json_object();
+    json_each(member, run->event->json)
+        cJSON_AddItemReferenceToObject(event, member->string, (cJSON *)member);
+    json_set(event, HAND_OVER_MEMBER, run_save(run));
+    return utf8_repair(json_print(event));
+}
+
 const struct error *hand_over(struct run *run)
 {
-    cJSON *event = json_copy(run->event->json);
-    json_set(event, HAND_OVER_MEMBER, run_save(run));
-
     struct aws unguarded = run->aws;
     unguarded.before_write = NULL;
     /* Should it be refused, a part of the time is left for a step of undoing. */
     millis allowed = (run->schedule.calls_end - run->schedule.hand_over) * 2 / 3;
     unguarded.deadline = millis_min(run_now(run) + allowed, run->schedule.hand_over_ends);
-    return aws_call(
-               &unguarded, AWS_LAMBDA, "Invoke",
-               json_of("FunctionName", unguarded.function_arn, "Payload", utf8_repair(json_print(event))))
+    return aws_call(&unguarded, AWS_LAMBDA, "Invoke",
+                    json_of("FunctionName", unguarded.function_arn, "Payload", payload_of(run)))
         .error;
 }

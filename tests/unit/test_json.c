@@ -85,9 +85,27 @@ TEST(a_flawed_text_still_yields_its_sound_parts)
     assert_json(reading.value, "{'deep':null,'id':'kept'}");
 }
 
+TEST(only_the_member_that_passes_the_limit_on_values_is_dropped)
+{
+    const struct json_rules rules = {.depth = 4, .counts_values = true};
+    const char *zeros = repeated("0,", JSON_VALUES_LIMIT - 1);
+    assert_null(read_json(text_format("{'wide':[%s0]}", zeros), rules).flaw);
+
+    struct json_reading reading =
+        read_json(text_format("{'a':[1],'wide':[[%s0],']'],'z':[2]}", zeros), rules);
+    assert_contains(reading.flaw, "limit of 250,000 values");
+    assert_json(reading.value, "{'a':[1],'wide':null,'z':[2]}");
+    assert_null(read_json(text_format("[%s0,0]", zeros), rules).value);
+}
+
+TEST(a_stray_character_does_not_hide_that_a_part_was_dropped)
+{
+    assert_contains(read_json("{'a':'\\u0000','b':[]}", (struct json_rules){.depth = 1}).flaw, "limit");
+}
+
 TEST(only_a_forgiven_member_may_be_flawed)
 {
-    struct json_rules rules = {4, TEXTS("old")};
+    struct json_rules rules = {.depth = 4, .forgiven = TEXTS("old")};
     assert_null(read_json("{'old':{'a':1,'b':'\\u0000'},'new':1}", rules).flaw);
     assert_non_null(read_json("{'old':1,'new':'\\u0000'}", rules).flaw);
     assert_non_null(read_json("{'new':{'old':'\\u0000'}}", rules).flaw);
