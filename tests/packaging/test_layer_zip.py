@@ -1,5 +1,6 @@
 """What is in the zips."""
 
+import json
 import re
 import subprocess
 import zipfile
@@ -7,7 +8,7 @@ import zipfile
 import pytest
 from shipped import ARCHITECTURES, FUNCTION_ZIP, emulator, layer_zip
 
-from localaws.account import ROOT, unpack
+from localaws.account import ROOT, SURROUNDINGS, unpack
 
 ELF_MACHINES = {"x86_64": "X86-64", "arm64": "AArch64"}
 
@@ -98,3 +99,33 @@ def test_outside_lambda_it_explains_itself_and_fails(run_outside_lambda):
     assert (result.returncode, result.stdout) == (2, "")
     assert "Lambda custom runtime" in result.stderr
     assert "./build.sh deploy" in result.stderr
+
+
+@pytest.mark.parametrize("secret", ["sesame-seed", 'ses"ame', "sesame\\seed", "ses"])
+def test_check_prints_the_properties_without_their_secrets(run_outside_lambda, tmp_path, secret):
+    endpoints = dict.fromkeys(
+        ("Issuer", "AuthorizationEndpoint", "TokenEndpoint", "UserInfoEndpoint"), "https://idp.test"
+    )
+    login = {**endpoints, "ClientId": "shop", "ClientSecret": secret}
+    properties = {
+        "LoadBalancerArn": "arn:aws:elasticloadbalancing:us-east-1:111122223333:loadbalancer/app/front/1a",
+        "Protocol": "HTTPS",
+        "Port": 443,
+        "Certificates": [{"CertificateArn": SURROUNDINGS["CertificateArn"]}],
+        "DefaultActions": [
+            {"Type": "authenticate-oidc", "Order": 1, "AuthenticateOidcConfig": login},
+            {"Type": "forward", "Order": 2, "TargetGroupArn": "blue"},
+        ],
+        "TargetGroupArns": ["blue", "green"],
+        "ECSService": {"ClusterName": "main", "ServiceName": "web"},
+    }
+    event = {
+        "ResourceType": "Custom::BlueGreenListener",
+        "ResourceProperties": properties,
+        "tf": {"action": "create"},
+    }
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    result = run_outside_lambda("--check", tmp_path / "event.json")
+    assert result.returncode == 0, result.stderr
+    printed = json.loads(result.stdout)["DefaultActions"][0]["AuthenticateOidcConfig"]
+    assert (printed["ClientId"], printed["ClientSecret"]) == ("shop", "[hidden]")
