@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bench.lifecycle import count_calls
 from bench.race import race
+from bench.scale import measure_scale
 
 parser = argparse.ArgumentParser(prog="./build.sh bench")
 parser.add_argument("--runs", type=int, default=21, help="how many times each handler is started")
@@ -12,6 +13,9 @@ arguments = parser.parse_args()
 if arguments.runs < 1:
     parser.error("--runs must be at least 1")
 
-count_calls()
-with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-    race(arguments.runs, Path(folder))
+if arguments.scale:
+    measure_scale()
+else:
+    count_calls()
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        race(arguments.runs, Path(folder))
