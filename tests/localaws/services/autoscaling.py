@@ -245,7 +245,7 @@ class AutoScaling:
     def _terminate(self, machine: Machine) -> None:
         machine.terminating = True
         if instance := machine.container_instance:
-            if tasks := tuple(task.arn for task in instance.tasks if not task.is_daemon):
+            if tasks := tuple(task.arn for task in instance.tasks + instance.stopping if not task.is_daemon):
                 self.casualties.append(Casualty(self.cloud.actor, machine.id, tasks))
             self.cloud.ecs.remove_instance(instance)
 

@@ -206,6 +206,9 @@ class Ecs(Clusters):
             for task in list(task_set.tasks):
                 self.scheduler.stop(task, "ServiceSchedulerInitiated", reason)
         task_set.service.task_sets.remove(task_set)
+        if self.scheduler.is_draining(task_set):
+            task_set.status = "DRAINING"
+            task_set.service.draining_task_sets.append(task_set)
 
     def _start_own_deployment(self, service: Service, settings: Json) -> None:
         """A rolling update or, where there is an alternate target group, ECS's own blue/green."""
@@ -248,7 +251,9 @@ class Ecs(Clusters):
             if task.status != "STOPPED"
         ]
         moves = [self.scheduler.advance(task) for task in tasks]
+        self.scheduler.finish_deactivations()
         for service in self.services():
+            service.draining_task_sets = list(filter(self.scheduler.is_draining, service.draining_task_sets))
             moves += [self.scheduler.reconcile(task_set) for task_set in service.task_sets]
             if service.controller == "ECS":
                 moves.append(self._finish_own_deployment(service))

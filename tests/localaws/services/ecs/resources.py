@@ -68,14 +68,15 @@ class Instance:
     status: str = "ACTIVE"
     agent_connected: bool = True
     tasks: list[Task] = field(default_factory=list)
+    stopping: list[Task] = field(default_factory=list)  # They keep their reservations.
 
     @property
     def free_cpu(self) -> int:
-        return self.cpu - sum(task.definition.cpu for task in self.tasks)
+        return self.cpu - sum(task.definition.cpu for task in self.tasks + self.stopping)
 
     @property
     def free_memory(self) -> int:
-        return self.memory - sum(task.definition.memory for task in self.tasks)
+        return self.memory - sum(task.definition.memory for task in self.tasks + self.stopping)
 
     @property
     def taken_ports(self) -> set[Port]:
@@ -98,6 +99,7 @@ class Task:
     targets: list[tuple[TargetGroup, Target]] = field(default_factory=list)
     ending: Json = field(default_factory=dict)  # stopCode, stoppedReason and the times
     exit_codes: dict[str, int] = field(default_factory=dict)
+    is_deactivating: bool = False  # Told to stop, and waiting for its connections to drain.
 
     @property
     def service(self) -> Service | None:
@@ -156,6 +158,7 @@ class Service:
     task_sets: list[TaskSet] = field(default_factory=list)
     events: list[Json] = field(default_factory=list)
     has_been_deployed: bool = False
+    draining_task_sets: list[TaskSet] = field(default_factory=list)
     # What the traffic invariant needs, which stays known after the deployment group is deleted.
     target_groups: set[str] = field(default_factory=set)
     production_listener: str | None = None

@@ -39,6 +39,9 @@ class Scheduler:
         self.cloud = cloud
         self.image_faults: dict[str, ImageFault] = {}
         self._numbers = itertools.count(1)
+        # For tests to set: how long a serving task that ECS stops on purpose goes on finishing requests.
+        self.deactivation_seconds = 0
+        self._deactivating: list[Task] = []
 
     def advance(self, task: Task) -> bool:
         faults = {
@@ -171,6 +174,22 @@ class Scheduler:
         for holder in (task.task_set, task.instance):
             if holder:
                 holder.tasks.remove(task)
+        if self.deactivation_seconds and task.targets and code == "ServiceSchedulerInitiated":
+            task.is_deactivating = True
+            self._deactivating.append(task)
+            if task.instance:
+                task.instance.stopping.append(task)
+
+    def finish_deactivations(self) -> None:
+        for task in list(self._deactivating):
+            if self.cloud.now() >= task.ending["stoppingAt"] + self.deactivation_seconds:
+                task.is_deactivating = False
+                self._deactivating.remove(task)
+                if task.instance:
+                    task.instance.stopping.remove(task)
+
+    def is_draining(self, task_set: TaskSet) -> bool:
+        return any(task.task_set is task_set for task in self._deactivating)
 
     def report(self, service: Service, text: str) -> None:
         """ECS repeats an event only after hours, so a stuck service has one copy."""

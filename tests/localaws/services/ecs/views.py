@@ -23,7 +23,7 @@ def cluster(subject: Cluster) -> Json:
 def service(subject: Service, switches: Switches) -> Json:
     reported = {"always": True, "once_deployed": subject.has_been_deployed, "never": False}
     has_task_sets = subject.controller != "ECS" and reported[switches.task_sets_reported]
-    newest_first = subject.task_sets[::-1]
+    newest_first = subject.task_sets[::-1] + subject.draining_task_sets
     return {
         **subject.settings,
         "serviceArn": subject.arn,
@@ -89,7 +89,7 @@ def task(subject: Task) -> Json:
         else f"family:{definition.spec['family']}",
         "startedBy": subject.started_by,
         "launchType": "EC2" if on_instance else "FARGATE",
-        "lastStatus": subject.status,
+        "lastStatus": "DEACTIVATING" if subject.is_deactivating else subject.status,
         "desiredStatus": "STOPPED" if subject.status == "STOPPED" else "RUNNING",
         "cpu": str(definition.cpu),
         "memory": str(definition.memory),
