@@ -1,5 +1,7 @@
 #include "cfn/stack_watch.h"
 
+#include <time.h>
+
 static struct reply describe_stack(struct run *run)
 {
     const cJSON *input = json_of("StackName", json_text(run->event->json, "StackId"));
@@ -18,6 +20,20 @@ static enum stack_mood mood_of(const cJSON *stack, enum request_type type)
     return type == REQUEST_UPDATE ? STACK_ROLLING_BACK : STACK_NOT_WAITING;
 }
 
+/*
+ * A copy of an earlier operation's event, or of the very Update that is being rolled back. A response URL
+ * lasts two hours, so an older date is not one that CloudFormation has just signed, and says nothing.
+ */
+static bool predates_operation(const struct run *run, const char *stack_updated)
+{
+    const millis clock_skew = SECONDS(10);
+    struct tm utc = {0};
+    if (run_now(run) - run->event->issued > MINUTES(120) ||
+        !strptime(stack_updated, "%Y-%m-%dT%H:%M:%S", &utc))
+        return false;
+    return run->event->issued + clock_skew < SECONDS(timegm(&utc));
+}
+
 static const struct error *read_mood(struct run *run)
 {
     run->stack_mood = STACK_UNKNOWN;
@@ -34,8 +50,10 @@ static const struct error *read_mood(struct run *run)
     if (stack.error)
         run->stack_mood = STACK_UNREAD;
     if (stack.body) {
-        run->stack_mood = mood_of(stack.body, run->request.type);
         run->stack_updated = json_text(stack.body, "LastUpdatedTime");
+        run->stack_mood = predates_operation(run, run->stack_updated)
+                              ? STACK_NOT_WAITING
+                              : mood_of(stack.body, run->request.type);
         run->step_may_write = run->stack_mood != STACK_NOT_WAITING;
     }
     return stack.error;
