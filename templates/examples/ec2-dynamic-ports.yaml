@@ -120,7 +120,8 @@ Resources:
         ImageId: !Ref MachineImageId
         InstanceType: !Ref InstanceType
         IamInstanceProfile: {Arn: !GetAtt InstanceProfile.Arn}
-        SecurityGroupIds: [!Ref InstanceSecurityGroup]
+        NetworkInterfaces: # a public address, to reach ECS without a NAT gateway
+          - {DeviceIndex: 0, AssociatePublicIpAddress: true, Groups: [!Ref InstanceSecurityGroup]}
         MetadataOptions: {HttpTokens: required}
         UserData:
           Fn::Base64: !Sub |
@@ -238,8 +239,19 @@ Resources:
         Enabled: true
         Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
 
+  # Attached, the idle group's new tasks are health-checked before they get any traffic.
+  Association:
+    Type: Custom::TargetGroupAssociation
+    DependsOn: DeploymentGroup # creating a group can rewrite the listeners
+    Properties:
+      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ListenerArns: [!Ref ProductionListener]
+      TargetGroupArns: [!Ref BlueTargetGroup, !Ref GreenTargetGroup]
+      ECSService: {ClusterName: !Ref Cluster, ServiceName: web}
+
   Deployment:
     Type: Custom::EcsDeployment
+    DependsOn: Association
     Properties:
       ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
       ApplicationName: !Ref Application

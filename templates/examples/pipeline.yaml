@@ -200,6 +200,8 @@ Resources:
       ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
+      # Only a gradual shift is sure to wait for health checks, and no stack is watching these deployments.
+      DeploymentConfigName: CodeDeployDefault.ECSCanary10Percent5Minutes
       ECSServices:
         - {ClusterName: !Ref Cluster, ServiceName: !GetAtt Service.Name}
       LoadBalancerInfo:
@@ -212,6 +214,16 @@ Resources:
       AutoRollbackConfiguration:
         Enabled: true
         Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
+
+  # Attached, the idle group's new tasks are health-checked before they get any traffic.
+  Association:
+    Type: Custom::TargetGroupAssociation
+    DependsOn: DeploymentGroup # creating a group can rewrite the listeners
+    Properties:
+      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ListenerArns: [!Ref ProductionListener]
+      TargetGroupArns: [!Ref BlueTargetGroup, !Ref GreenTargetGroup]
+      ECSService: {ClusterName: !Ref Cluster, ServiceName: web}
 
   # --- The build ---
 
@@ -267,6 +279,7 @@ Resources:
                 Action: codepipeline:StartPipelineExecution
                 Resource: !Sub arn:${AWS::Partition}:codepipeline:${AWS::Region}:${AWS::AccountId}:${Pipeline}
 
+  # Builds can overlap, and the one that finishes last is released.
   Build:
     Type: AWS::CodeBuild::Project
     Properties:
@@ -288,6 +301,8 @@ Resources:
         EnvironmentVariables:
           - {Name: REPOSITORY, Value: !GetAtt ImageRepository.RepositoryUri}
           - {Name: TASK_DEFINITION, Value: !Ref TaskDefinition}
+          - {Name: SUBNETS, Value: !Join [",", !Ref SubnetIds]}
+          - {Name: SECURITY_GROUP, Value: !Ref TaskSecurityGroup}
           - {Name: BUCKET, Value: !Ref ReleaseBucket}
           - {Name: PIPELINE, Value: !Ref Pipeline}
       Source:
@@ -317,6 +332,11 @@ Resources:
                         Properties:
                           TaskDefinition: <TASK_DEFINITION>
                           LoadBalancerInfo: {ContainerName: web, ContainerPort: 80}
+                          NetworkConfiguration:
+                            AwsvpcConfiguration:
+                              Subnets: [$SUBNETS]
+                              SecurityGroups: [$SECURITY_GROUP]
+                              AssignPublicIp: ENABLED
                   END
                 - zip release.zip appspec.yml taskdef.json
                 - aws s3 cp release.zip "s3://$BUCKET/release.zip"
