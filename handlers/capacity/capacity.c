@@ -7,9 +7,12 @@
 #include "capacity/loan.h"
 #include "domain/preflight.h"
 
-/* Tasks of a task set that has just been deleted hold their reservations until they have stopped. */
+#define BORROWED "borrowed"
+#define PROMISED "promised"
+
 enum {
-    SECONDS_FOR_OLD_TASKS_TO_STOP = 420
+    SECONDS_FOR_OLD_TASKS_TO_STOP = 420, /* they hold their reservations until then */
+    SECONDS_TO_JOIN = 600,
 };
 
 const char *capacity_lender(const struct request *req)
@@ -21,14 +24,19 @@ const char *capacity_lender(const struct request *req)
 
 bool capacity_is_borrowed(const struct request *req)
 {
-    return json_flag(req->state, "borrowed");
+    return json_flag(req->state, BORROWED);
+}
+
+bool capacity_was_promised(const struct request *req)
+{
+    return json_flag(req->state, PROMISED);
 }
 
 const struct error *capacity_notice_loan(struct request *req)
 {
     struct loan loan = {0};
     const struct error *error = *capacity_lender(req) ? loan_read(req, capacity_lender(req), &loan) : NULL;
-    json_set_flag(req->state, "borrowed", loan.is_open);
+    json_set_flag(req->state, BORROWED, loan.is_open);
     return error_has_kind(error, ERROR_DENIED) ? NULL : error;
 }
 
@@ -115,6 +123,17 @@ static const struct error *check_limits(const struct request *req, const struct 
     return NULL;
 }
 
+static struct progress await_joining(struct request *req, const struct room *room, const struct loan *loan,
+                                     long count)
+{
+    const char *instances = text_format("%s of %s", text_count(count, "instance"), loan->group_name);
+    if (request_seconds_in(req, "joiningSince") < SECONDS_TO_JOIN)
+        return again("%s to join the cluster", instances);
+    return failed(error_new("%s did not join cluster %s in 10 minutes. Check the group's activity history, "
+                            "that its user data names this cluster, and that its instances can reach ECS.",
+                            instances, json_text(room->pair->service_reference, "ClusterName")));
+}
+
 /* The loan is recorded first and the capacity then set to what it says, so no step adds twice. */
 static struct progress borrow(struct request *req, const struct room *room)
 {
@@ -124,8 +143,13 @@ static struct progress borrow(struct request *req, const struct room *room)
         return failed(
             error ? error
                   : error_new("%s Auto Scaling group %s does not exist.", shortfall(room), loan.group_name));
-    json_set_flag(req->state, "borrowed", loan.is_open);
+    json_set_flag(req->state, BORROWED, loan.is_open);
 
+    /* A loan that was being repaid when its request ended is finished first. */
+    if (*loan.draining) {
+        struct progress progress = loan_repay(req, &loan, room->pair->service_reference);
+        return is_done(progress) ? look_again() : progress;
+    }
     bool is_unraised = !loan.is_open || loan_desired_capacity(&loan) < loan.base + loan.added;
     if (is_unraised && loan_must_yield(req, &loan)) {
         error = loan.is_open ? loan_close(req, &loan) : NULL;
@@ -138,7 +162,7 @@ static struct progress borrow(struct request *req, const struct room *room)
     long on_their_way = 0;
     long more = instances_to_add(room, &loan, &on_their_way);
     if (more <= 0)
-        return again("%s of %s to join the cluster", text_count(on_their_way, "instance"), loan.group_name);
+        return await_joining(req, room, &loan, on_their_way);
     error = check_limits(req, room, &loan, more);
     if (error)
         return failed(error);
@@ -151,6 +175,7 @@ static struct progress borrow(struct request *req, const struct room *room)
 
 struct progress capacity_secure(struct request *req, const struct room *room)
 {
+    json_set_flag(req->state, PROMISED, room->matters && json_is(req->properties, "Capacity.Check", "Fail"));
     if (!room->matters || room->fit.tasks >= room->wanted)
         return room->matters ? done_unless(capacity_notice_loan(req)) : done();
     if (json_find(service_task_sets(room->pair->service), "status", "DRAINING") &&

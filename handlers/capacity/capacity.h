@@ -24,5 +24,7 @@ const char *capacity_lender(const struct request *req);
 /* Looks for a loan that a duplicate of the request has taken, so that capacity_is_borrowed knows of it. */
 CHECKED const struct error *capacity_notice_loan(struct request *req);
 bool capacity_is_borrowed(const struct request *req);
-/* What cannot be given back is a warning, never a failure. */
-CHECKED struct progress capacity_give_back(struct request *req);
+/* The check found room on a cluster of fixed size, and Capacity.Check wants a lack of it to fail. */
+bool capacity_was_promised(const struct request *req);
+/* The properties name the deployment group. What cannot be given back is a warning, never a failure. */
+CHECKED struct progress capacity_give_back(struct request *req, const cJSON *properties);

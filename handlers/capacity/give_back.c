@@ -1,118 +1,25 @@
 /* Returning borrowed instances, one at a time: choose, drain, and terminate once only daemons are left. */
-#include <string.h>
-
 #include "capacity/capacity.h"
 #include "capacity/cluster.h"
-#include "capacity/loan.h"
+#include "capacity/return_choice.h"
 #include "domain/rollout.h"
 
+#define RETURNING_SINCE "returningSince" /* when the wait for the present instance began */
+#define RETURN_WAIT "returnWait"         /* what that wait is for, between two looks */
+#define RETURN_LOOKED_AT "returnLookedAt"
+#define GIVEN_BACK "givenBack"
+
 enum {
-    SECONDS_FOR_AN_INSTANCE = 420,
+    SECONDS_FOR_AN_INSTANCE = 480, /* the default deregistration delay, and time for a replacement to start */
+    SECONDS_TO_BE_FREED = 30,
+    SECONDS_BETWEEN_LOOKS = 12,
     SECONDS_KEPT_FOR_CLOSING = 12,
-    MOST_CANDIDATES = 10
 };
 
-struct repayment {
-    struct loan loan;
-    const cJSON *service_reference;
-    const char *cluster;
-    const cJSON *instances; /* all of the cluster's */
-};
-
-/* What an instance runs, by the services that want it running. */
-struct occupancy {
-    long daemons;
-    long own; /* of the deployed service */
-    long others;
-};
-
-static const struct error *read_occupancy(struct request *req, const struct repayment *job,
-                                          const cJSON *instance, struct occupancy *found)
+static bool may_wait(struct request *req, long limit)
 {
-    *found = (struct occupancy){0};
-    const cJSON *input = json_of("cluster", job->cluster, "containerInstance", json_text(instance, "arn"));
-    struct reply tasks = aws_list(req->aws, AWS_ECS, "ListTasks", input, "taskArns");
-    if (!tasks.error)
-        tasks = tasks_describe(req, job->cluster, tasks.body);
-    json_each(task, tasks.body) {
-        const char *name = text_starts_with(json_text(task, "group"), "service:")
-                               ? text_field(json_text(task, "group"), ':', 1)
-                               : "";
-        bool is_own = json_is(job->service_reference, "ServiceName", name);
-        struct reply service =
-            *name && !is_own
-                ? service_describe(req, json_of("ClusterName", job->cluster, "ServiceName", name))
-                : reply_of(NULL);
-        if (service.error)
-            return service.error;
-        bool is_daemon = json_is(service.body, "schedulingStrategy", "DAEMON");
-        found->daemons += is_daemon;
-        found->own += is_own;
-        found->others += !is_daemon && !is_own;
-    }
-    return tasks.error;
-}
-
-/* Draining stops tasks whether or not they can be replaced, so it is begun only when they can. */
-static const struct error *has_room_elsewhere(struct request *req, const struct repayment *job,
-                                              const cJSON *instance, long tasks, bool *has_room)
-{
-    struct reply service = service_describe(req, job->service_reference);
-    const cJSON *primary = service_primary(service.body);
-    struct reply definition = primary ? task_definition_describe(req, json_text(primary, "taskDefinition"))
-                                      : reply_error(service.error);
-    struct reply candidates =
-        definition.body ? cluster_candidates(req, job->service_reference, service.body, definition.body, NULL)
-                        : definition;
-
-    cJSON *elsewhere = json_list();
-    json_each(candidate, candidates.body)
-        if (json_is(candidate, "provider", json_text(instance, "provider")) &&
-            !json_is(candidate, "id", json_text(instance, "id")))
-            json_push(elsewhere, candidate);
-    struct demand demand = demand_of(definition.body, service.body);
-    *has_room = json_count(service_task_sets(service.body), "") == 1 &&
-                fit_count(&demand, elsewhere, tasks).tasks >= tasks;
-    return candidates.error;
-}
-
-/* Fewest tasks first, and then by id, so that duplicates of a request choose alike. */
-static const cJSON *next_candidate(const struct repayment *job, const struct json_index *members,
-                                   const cJSON *tried)
-{
-    const cJSON *best = NULL;
-    json_each(instance, job->instances) {
-        const cJSON *member = json_lookup(members, json_text(instance, "id"));
-        if (!json_is(member, "LifecycleState", "InService") || json_flag(member, "ProtectedFromScaleIn") ||
-            !instance_takes_tasks(instance) || json_has(tried, json_text(instance, "id")))
-            continue;
-        long difference = best ? json_int(instance, "tasks") - json_int(best, "tasks") : -1;
-        if (difference < 0 ||
-            (difference == 0 && strcmp(json_text(instance, "id"), json_text(best, "id")) < 0))
-            best = instance;
-    }
-    return best;
-}
-
-/* An instance with only daemons if there is one; else one whose tasks are the service's and can move. */
-static struct reply choose(struct request *req, const struct repayment *job)
-{
-    const struct json_index *members = json_index(loan_members(&job->loan), "InstanceId");
-    const cJSON *movable = NULL;
-    cJSON *tried = json_list();
-    for (const cJSON *instance;
-         json_count(tried, "") < MOST_CANDIDATES && (instance = next_candidate(job, members, tried));) {
-        json_push(tried, json_get(instance, "id"));
-        struct occupancy runs;
-        bool can_move = false;
-        const struct error *error = read_occupancy(req, job, instance, &runs);
-        if (!error && runs.own > 0 && runs.others == 0 && !movable)
-            error = has_room_elsewhere(req, job, instance, runs.own, &can_move);
-        if (error || runs.own + runs.others == 0)
-            return error ? reply_error(error) : reply_of(instance);
-        movable = can_move ? instance : movable;
-    }
-    return reply_of(movable);
+    return request_seconds_in(req, RETURNING_SINCE) < limit &&
+           request_seconds_left(req) > SECONDS_KEPT_FOR_CLOSING;
 }
 
 static const struct error *set_status(struct request *req, const struct repayment *job, const cJSON *instance,
@@ -123,123 +30,146 @@ static const struct error *set_status(struct request *req, const struct repaymen
     return ecs(req->aws, "UpdateContainerInstancesState", input).error;
 }
 
-static bool is_out_of_time(struct request *req)
+/* The instance that was chosen, while it is still the group's. */
+static const cJSON *chosen_instance(const struct repayment *job)
 {
-    return request_seconds_in(req, "returningSince") > SECONDS_FOR_AN_INSTANCE ||
-           request_seconds_left(req) < SECONDS_KEPT_FOR_CLOSING;
+    return json_find(loan_members(&job->loan), "InstanceId", job->loan.draining)
+               ? json_find(job->instances, "id", job->loan.draining)
+               : NULL;
 }
 
-static struct progress close_short(struct request *req, const struct repayment *job, long owed,
-                                   const char *why)
+static long instances_owed(const struct repayment *job)
 {
-    request_warn(
-        req, "%s of %s could not be given back: %s. Lower its desired capacity to %ld when they are free.",
-        text_count(owed, "borrowed instance"), job->loan.group_name, why, job->loan.base);
-    return done_unless(loan_close(req, &job->loan));
+    return loan_desired_capacity(&job->loan) - job->loan.base;
 }
 
-static struct progress retire(struct request *req, const struct repayment *job, const cJSON *instance,
-                              long owed)
+/* An instance that stays must take tasks again. `why` is for those that are still owed. */
+static struct progress close_loan(struct request *req, const struct repayment *job, const char *why)
+{
+    const cJSON *kept = chosen_instance(job);
+    const struct error *error =
+        json_is(kept, "status", "DRAINING") ? set_status(req, job, kept, "ACTIVE") : NULL;
+    if (!error && instances_owed(job) > 0)
+        request_warn(req, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
+                     text_count(instances_owed(job), "borrowed instance"), job->loan.group_name, why,
+                     job->loan.base);
+    return done_unless(error ? error : loan_close(req, &job->loan));
+}
+
+static struct progress terminate(struct request *req, const struct repayment *job, const char *id)
+{
+    cJSON *input = json_of("InstanceId", id);
+    json_set_flag(input, "ShouldDecrementDesiredCapacity", true);
+    const struct error *error = autoscaling(req->aws, "TerminateInstanceInAutoScalingGroup", input).error;
+    if (!error) {
+        request_note(req, "Gave instance %s back to %s", id, job->loan.group_name);
+        json_set(req->state, RETURNING_SINCE, NULL);
+        return look_again();
+    }
+    if (error->kind != ERROR_FINAL && error->kind != ERROR_DENIED)
+        return failed(error);
+    /* A duplicate of this request may have terminated it, which one more look shows. */
+    if (error->kind == ERROR_FINAL && !json_is(req->state, "refusedToTerminate", id)) {
+        json_set_text(req->state, "refusedToTerminate", id);
+        return again("instance %s to be terminated", id);
+    }
+    return close_loan(req, job, error->message);
+}
+
+static struct progress drain(struct request *req, const struct repayment *job, const cJSON *instance)
 {
     const char *id = json_text(instance, "id");
-    if (json_is(instance, "status", "ACTIVE") && !is_out_of_time(req))
+    if (json_is(instance, "status", "ACTIVE"))
         return look_again_unless(set_status(req, job, instance, "DRAINING"));
 
     struct occupancy runs;
-    const struct error *error = read_occupancy(req, job, instance, &runs);
-    /* The instance's own count includes tasks that are still stopping, which the list leaves out. */
-    bool is_empty = json_is(instance, "status", "DRAINING") && runs.own + runs.others == 0 &&
-                    json_int(instance, "tasks") <= runs.daemons;
-    if (!error && !is_empty && !is_out_of_time(req))
+    const struct error *error = occupancy_read(req, job, instance, &runs);
+    if (error)
+        return failed(error);
+    if (runs.own + runs.others + runs.stopping == 0)
+        return terminate(req, job, id);
+    if (may_wait(req, SECONDS_FOR_AN_INSTANCE))
         return again("instance %s to drain", id);
-    if (!error && !is_empty)
-        error = set_status(req, job, instance, "ACTIVE");
-    if (error || !is_empty)
-        return error ? failed(error)
-                     : close_short(req, job, owed, text_format("%s did not drain in time", id));
-
-    cJSON *input = json_of("InstanceId", id);
-    json_set_flag(input, "ShouldDecrementDesiredCapacity", true);
-    /* ValidationError: a duplicate of this request has terminated it. The next look shows that. */
-    struct reply terminated = autoscaling(req->aws, "TerminateInstanceInAutoScalingGroup", input);
-    if (error_has_code(terminated.error, "ValidationError") && !is_out_of_time(req))
-        return again("instance %s to be terminated", id);
-    if (!terminated.error)
-        request_note(req, "Gave instance %s back to %s", id, job->loan.group_name);
-    json_set(req->state, "returningSince", NULL);
-    return look_again_unless(terminated.error);
+    return close_loan(req, job, text_format("%s did not drain in time", id));
 }
 
-static struct progress return_one(struct request *req, struct repayment *job, long owed)
+static bool has_unjoined_member(const struct repayment *job)
 {
-    struct reply instances = cluster_instances(req, job->cluster, "");
-    if (instances.error)
-        return failed(instances.error);
-    job->instances = instances.body;
-    const cJSON *members = loan_members(&job->loan);
-    const cJSON *draining = json_find(job->instances, "id", job->loan.draining);
-    if (draining && json_find(members, "InstanceId", job->loan.draining))
-        return retire(req, job, draining, owed);
+    const struct json_index *joined = json_index(job->instances, "id");
+    json_each(member, loan_members(&job->loan))
+        if (!json_lookup(joined, json_text(member, "InstanceId")))
+            return true;
+    return false;
+}
 
-    struct reply chosen = is_out_of_time(req) ? reply_of(NULL) : choose(req, job);
-    if (chosen.body) {
-        job->loan.draining = json_text(chosen.body, "id");
-        return look_again_unless(loan_write(req, &job->loan));
-    }
+/* Lowering the desired capacity instead would let Auto Scaling pick any instance, tasks and all. */
+static struct progress return_next(struct request *req, struct repayment *job)
+{
+    const char *group = job->loan.group_name;
+    bool has_spare = json_count(loan_members(&job->loan), "") > job->loan.base;
+    struct reply chosen = has_spare && may_wait(req, SECONDS_FOR_AN_INSTANCE)
+                              ? choose_instance_to_return(req, job)
+                              : reply_of(NULL);
     if (chosen.error)
         return failed(chosen.error);
+    if (chosen.body) {
+        job->loan.draining = json_text(chosen.body, "id");
+        json_set(req->state, RETURNING_SINCE, NULL);
+        return look_again_unless(loan_write(req, &job->loan));
+    }
 
-    const struct json_index *joined = json_index(job->instances, "id");
-    json_each(member, members)
-        if (!json_lookup(joined, json_text(member, "InstanceId")))
-            return is_out_of_time(req) ? close_short(req, job, owed, "they have not joined the cluster")
-                                       : again("instance %s to join the cluster, so that it can be drained",
-                                               json_text(member, "InstanceId"));
-    /* The tasks of the release that lost may take a moment to be told to stop. */
-    if (request_seconds_in(req, "returningSince") < 30 && !is_out_of_time(req))
-        return again("an instance of %s to be free", job->loan.group_name);
-    return close_short(req, job, owed, "every instance runs tasks that have nowhere else to go");
+    if (!has_spare || has_unjoined_member(job))
+        return may_wait(req, SECONDS_FOR_AN_INSTANCE)
+                   ? again("the new instances of %s to join the cluster, so that they can be drained", group)
+                   : close_loan(req, job, "they have not joined the cluster");
+    bool is_settling = json_count(service_task_sets(job->service), "") > 1;
+    if (may_wait(req, is_settling ? SECONDS_FOR_AN_INSTANCE : SECONDS_TO_BE_FREED))
+        return again("an instance of %s to be free", group);
+    return close_loan(req, job, "every instance runs tasks that have nowhere else to go");
 }
 
-static struct progress give_back(struct request *req)
+struct progress loan_repay(struct request *req, const struct loan *loan, const cJSON *service_reference)
 {
-    struct repayment job;
-    const struct error *error = loan_read(req, capacity_lender(req), &job.loan);
-    if (error || !job.loan.is_open)
+    struct repayment job = {.loan = *loan,
+                            .service_reference = service_reference,
+                            .cluster = json_text(service_reference, "ClusterName")};
+    /* Never more than was borrowed, whoever else has scaled the group since. */
+    if (instances_owed(&job) > loan->added)
+        job.loan.base = loan_desired_capacity(loan) - loan->added;
+    if (!*job.cluster)
+        return close_loan(req, &job, "the deployment group is gone");
+
+    struct reply instances = cluster_instances(req, job.cluster, "");
+    job.instances = instances.body;
+    if (instances.error || instances_owed(&job) <= 0)
+        return instances.error ? failed(instances.error) : close_loan(req, &job, "");
+    if (chosen_instance(&job))
+        return drain(req, &job, chosen_instance(&job));
+    struct reply service = service_describe(req, service_reference);
+    job.service = service.body;
+    return service.error ? failed(service.error) : return_next(req, &job);
+}
+
+static struct progress give_back(struct request *req, const cJSON *properties)
+{
+    struct loan loan;
+    const struct error *error = loan_read(req, capacity_lender(req), &loan);
+    if (error || !loan.is_open)
         return done_unless(error_has_kind(error, ERROR_DENIED) && !capacity_is_borrowed(req) ? NULL : error);
-
-    /* Never more than was borrowed, nor below where the group began, whoever else has scaled it since. */
-    long desired = loan_desired_capacity(&job.loan);
-    if (desired > job.loan.base + job.loan.added)
-        job.loan.base = desired - job.loan.added;
-    long owed = desired - job.loan.base;
-    if (owed <= 0)
-        return done_unless(loan_close(req, &job.loan));
-
-    const cJSON *properties = req->is_rollback ? req->old_properties : req->properties;
-    struct reply group = deployment_group_describe(req, json_text(properties, "ApplicationName"),
-                                                   json_text(properties, "DeploymentGroupName"));
-    if (!group.body)
-        return group.error ? failed(group.error)
-                           : close_short(req, &job, owed, "the deployment group is gone");
-    job.service_reference = service_reference_of(group.body);
-    job.cluster = json_text(job.service_reference, "ClusterName");
-
-    /* What was never launched needs no terminating. The wait is for a launch that is only late. */
-    long launched = json_count(loan_members(&job.loan), "");
-    if (launched < desired && request_seconds_in(req, "returningSince") < 60 && !is_out_of_time(req))
-        return again("%s to launch the instances that it was asked for", job.loan.group_name);
-    if (launched < desired)
-        return look_again_unless(
-            loan_set_capacity(req, &job.loan, launched > job.loan.base ? launched : job.loan.base));
-    return return_one(req, &job, owed);
+    struct reply group = deployment_group_named_in(req, properties);
+    return group.error ? failed(group.error) : loan_repay(req, &loan, service_reference_of(group.body));
 }
 
-struct progress capacity_give_back(struct request *req)
+struct progress capacity_give_back(struct request *req, const cJSON *properties)
 {
-    if (!*capacity_lender(req) || json_flag(req->state, "givenBack"))
+    if (!*capacity_lender(req) || json_flag(req->state, GIVEN_BACK))
         return done();
-    struct progress progress = give_back(req);
+    if (json_get(req->state, RETURN_WAIT) &&
+        request_seconds_in(req, RETURN_LOOKED_AT) < SECONDS_BETWEEN_LOOKS &&
+        request_seconds_left(req) > SECONDS_KEPT_FOR_CLOSING)
+        return again("%s", json_text(req->state, RETURN_WAIT));
+
+    struct progress progress = give_back(req, properties);
     if (progress.error && progress.error->kind != ERROR_UNCERTAIN) {
         request_warn(req,
                      "Instances borrowed from %s may not have been given back; the next event for this "
@@ -247,6 +177,8 @@ struct progress capacity_give_back(struct request *req)
                      capacity_lender(req), progress.error->message);
         progress = done();
     }
-    json_set_flag(req->state, "givenBack", is_done(progress));
+    json_set_text(req->state, RETURN_WAIT, progress.waiting_for);
+    json_set_int(req->state, RETURN_LOOKED_AT, request_now(req));
+    json_set_flag(req->state, GIVEN_BACK, is_done(progress));
     return progress;
 }

@@ -2,8 +2,7 @@
  * The record of instances that are borrowed from an Auto Scaling group. It is a tag on that group, so that a
  * duplicate event borrows nothing twice and a rollback can give back what a crash left. A stored format:
  *
- *   cfn-bluegreen:surge:<owner> = "<since> <desired capacity before> <instances added> <instance being
- * drained>"
+ *   cfn-bluegreen:surge:<owner> = "<since> <earlier capacity> <instances added> <instance being drained>"
  */
 #pragma once
 
@@ -23,6 +22,10 @@ CHECKED const struct error *loan_read(struct request *req, const char *group_nam
 CHECKED const struct error *loan_write(struct request *req, const struct loan *loan);
 CHECKED const struct error *loan_close(struct request *req, const struct loan *loan);
 CHECKED const struct error *loan_set_capacity(struct request *req, const struct loan *loan, long desired);
+
+/* One step of giving the instances back. Done once the loan is closed. */
+CHECKED struct progress loan_repay(struct request *req, const struct loan *loan,
+                                   const cJSON *service_reference);
 
 long loan_desired_capacity(const struct loan *loan);
 /* The group's instances that are not on their way out. */

@@ -4,6 +4,7 @@
 #include "deployment/launch.h"
 #include "deployment/release.h"
 #include "deployment/restore.h"
+#include "deployment/state.h"
 #include "deployment/watch.h"
 #include "domain/rollout.h"
 #include "types.h"
@@ -20,37 +21,45 @@ static const char *deployment_resource_id(const struct request *req)
     return text_format("deployment-%s", req->owner);
 }
 
+static void warn_if_not_live(struct request *req, const struct site *site)
+{
+    const cJSON *live = release_in_service(site->pair.service);
+    if (req->type != REQUEST_CREATE || json_flag(req->properties, "DeployOnCreate") ||
+        !release_needs_deploying(req->properties, NULL, live))
+        return;
+    request_warn(req,
+                 "Service %s runs %s, and this resource's release (%s) differs from that or from its "
+                 "settings. Nothing was deployed; DeployOnCreate: true or a new ForceToken would.",
+                 service_title(site->pair.service_reference),
+                 text_or(json_text(live, "TaskDefinition"), "nothing"),
+                 json_text(req->properties, "TaskDefinition"));
+}
+
 static struct progress answer(struct request *req)
 {
+    /* A missing group may be what failed the Update, and must not fail its rollback too. */
     struct site site;
-    const struct error *error = site_require(req, &site);
+    const struct error *error =
+        req->is_rollback ? site_read(req, req->properties, &site) : site_require(req, &site);
     if (error)
         return failed(error);
-    const char *live = json_text(service_primary(site.pair.service), "taskDefinition");
     /* The promotion of the new tasks can show a little after their traffic does. */
-    const char *new_group = json_text(req->state, "watched.newGroup");
-    if (*new_group && text_equal(new_group, site.pair.idle) && request_seconds_in(req, "unpromotedAt") < 2)
+    if (site.group && json_is(req->state, WATCHED ".newGroup", site.pair.idle) &&
+        request_seconds_in(req, "unpromotedAt") < 2)
         return again("the service to show deployment %s", watched_id(req));
 
-    if (req->type == REQUEST_CREATE && !json_flag(req->properties, "DeployOnCreate") &&
-        release_needs_deploying(req->properties, NULL, release_in_service(site.pair.service)))
-        request_warn(req,
-                     "Service %s runs %s, and this resource's release (%s) differs from that or from its "
-                     "settings. Nothing "
-                     "was deployed; DeployOnCreate: true or a new ForceToken would.",
-                     service_title(site.pair.service_reference),
-                     text_or(task_definition_name(live), "nothing"),
-                     json_text(req->properties, "TaskDefinition"));
+    warn_if_not_live(req, &site);
     cJSON *values = pair_attributes(&site.pair);
     json_set_text(values, "DeploymentId", watched_id(req));
-    json_set_text(values, "TaskDefinitionArn", live);
+    json_set_text(values, "TaskDefinitionArn",
+                  json_text(service_primary(site.pair.service), "taskDefinition"));
     return done_with(text_or(req->id, deployment_resource_id(req)), values);
 }
 
 static struct progress deploy(struct request *req)
 {
     /* The limit is for the deployment. A rollback, and giving instances back, get all the time there is. */
-    if (!req->is_rollback)
+    if (!req->is_rollback && !watch_is_cutting_short(req))
         request_limit_minutes(req, json_int(req->properties, "TimeoutMinutes"));
     struct progress progress = done();
     if (!*watched_id(req))
@@ -60,33 +69,44 @@ static struct progress deploy(struct request *req)
 
 static struct progress apply(struct request *req)
 {
-    if (!json_flag(req->state, "deployed")) {
+    if (!json_flag(req->state, DEPLOYED)) {
         struct progress progress = deploy(req);
-        json_set_flag(req->state, "deployed", is_done(progress));
+        json_set_flag(req->state, DEPLOYED, is_done(progress));
         if (!is_done(progress))
             return progress;
-        if (capacity_is_borrowed(req))
+        /* A new step is free of the limit. */
+        if (*capacity_lender(req))
             return look_again();
     }
-    struct progress progress = capacity_give_back(req);
+    struct progress progress = capacity_give_back(req, site_properties(req));
     return is_done(progress) ? answer(req) : progress;
 }
 
 /* A CreateDeployment whose reply was lost may be the very call that failed the request. */
 static const struct error *find_unseen_launch(struct request *req)
 {
-    if (*watched_id(req) || !json_flag(req->state, "mayHaveLaunched"))
+    if (*watched_id(req) || !json_flag(req->state, MAY_HAVE_LAUNCHED))
         return NULL;
     struct site site;
-    const struct error *error =
-        site_read(req, req->is_rollback ? req->old_properties : req->properties, &site);
+    const struct error *error = site_read(req, site_properties(req), &site);
     if (!error && site.group)
         error = site_read_history(req, &site);
     const cJSON *own = error ? NULL : site_own_deployment(req, &site);
     if (own)
         watch_begin(req, &site, rollout_id(own));
-    json_set_flag(req->state, "mayHaveLaunched", error != NULL);
+    json_set_flag(req->state, MAY_HAVE_LAUNCHED, error != NULL);
     return error;
+}
+
+/*
+ * Moved traffic goes back only for a fault of the release. A cancel, or trouble in reaching AWS, may be that
+ * of a duplicate whose twin has succeeded; and if the stack does roll back, that has an event of its own.
+ */
+static bool spares_moved_traffic(const struct request *req)
+{
+    if (req->failure->kind == ERROR_CANCELLED)
+        return !json_is(req->properties, "WaitFor", "Succeeded");
+    return req->failure->kind != ERROR_FINAL;
 }
 
 static struct progress abandon(struct request *req)
@@ -94,46 +114,42 @@ static struct progress abandon(struct request *req)
     struct reply rollout = rollout_describe(req, watched_id(req));
     if (!rollout.body)
         return done_unless(rollout.error);
-
-    bool has_met_goal = false;
-    const struct error *error = NULL;
-    if (req->failure->kind != ERROR_CANCELLED) {
+    if (req->failure->kind == ERROR_FINAL && !json_flag(req->state, DIAGNOSED)) {
         const char *cause = deployment_diagnose(req, rollout.body, watched_service(req));
-        req->failure = *cause && !json_flag(req->state, "diagnosed")
-                           ? error_explain(req->failure, "%s", cause)
-                           : req->failure;
-        json_set_flag(req->state, "diagnosed", true);
-    } else if (!json_is(req->properties, "WaitFor", "Succeeded")) {
-        /* The event may be a late duplicate. If the stack is rolling back, that has an event of its own. */
-        error = rollout_is_baking(req, rollout.body, watched_service(req), &has_met_goal);
+        req->failure = *cause ? error_explain(req->failure, "%s", cause) : req->failure;
+        json_set_flag(req->state, DIAGNOSED, true);
     }
-    if (!error && !has_met_goal)
+
+    bool is_left = false;
+    const struct error *error = spares_moved_traffic(req)
+                                    ? rollout_is_baking(req, rollout.body, watched_service(req), &is_left)
+                                    : NULL;
+    if (!error && !is_left)
         error = rollout_stop(req, rollout.body);
-    json_set_text(req->state, "abandoned", error ? NULL : (has_met_goal ? "left" : "stopped"));
+    if (!error)
+        json_set_text(req->state, ABANDONED, is_left ? "left" : "stopped");
     return done_unless(error);
 }
 
 static struct progress undo(struct request *req)
 {
     struct progress progress = done_unless(find_unseen_launch(req));
-    bool is_unfinished = *watched_id(req) && !json_flag(req->state, "deployed");
-    if (is_done(progress) && is_unfinished && !json_get(req->state, "abandoned"))
+    bool is_unfinished = *watched_id(req) && !json_flag(req->state, DEPLOYED);
+    if (is_done(progress) && is_unfinished && !json_get(req->state, ABANDONED))
         progress = abandon(req);
-    if (json_is(req->state, "abandoned", "left"))
-        return done();
+    /* After a cancel, the rollback or the Delete is running already, and a loan has room for one of them. */
+    if (json_is(req->state, ABANDONED, "left") || req->failure->kind == ERROR_CANCELLED)
+        return progress;
     if (is_done(progress) && is_unfinished)
         progress = rollout_await(req, watched_id(req));
-    return is_done(progress) ? capacity_give_back(req) : progress;
+    return is_done(progress) ? capacity_give_back(req, site_properties(req)) : progress;
 }
 
 static struct progress stop_unshifted(struct request *req)
 {
-    if (*watched_id(req))
-        return rollout_await(req, watched_id(req));
-    const char *application = json_text(req->properties, "ApplicationName");
-    const char *name = json_text(req->properties, "DeploymentGroupName");
-    struct reply group =
-        *application && *name ? deployment_group_describe(req, application, name) : reply_of(NULL);
+    if (json_get(req->state, IN_THE_WAY))
+        return rollout_await(req, json_text(req->state, IN_THE_WAY));
+    struct reply group = deployment_group_named_in(req, req->properties);
     struct reply holder = group.body ? rollout_holding(req, group.body) : group;
     if (!holder.body || !text_equal(marker_of(holder.body).owner, req->owner))
         return done_unless(holder.error);
@@ -145,7 +161,7 @@ static struct progress stop_unshifted(struct request *req)
         error = rollout_stop(req, holder.body);
     if (error || baking)
         return done_unless(error);
-    watch_begin(req, &(struct site){0}, rollout_id(holder.body));
+    json_set_text(req->state, IN_THE_WAY, rollout_id(holder.body));
     return look_again();
 }
 
@@ -154,7 +170,7 @@ static struct progress remove_deployment(struct request *req)
     if (!text_equal(req->id, deployment_resource_id(req)) && !request_may_clear_remains(req))
         return done();
     struct progress progress = stop_unshifted(req);
-    return is_done(progress) ? capacity_give_back(req) : progress;
+    return is_done(progress) ? capacity_give_back(req, req->properties) : progress;
 }
 
 const struct resource_type deployment_type = {

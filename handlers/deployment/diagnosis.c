@@ -83,16 +83,22 @@ static const char *stopped_task(struct request *req, const struct scene *scene)
     return telling ? failed_task_summary(telling) : "";
 }
 
-static const char *placement_event(struct request *req, const struct scene *scene)
+const char *deployment_placement_trouble(struct request *req, const cJSON *rollout,
+                                         const cJSON *service_reference)
 {
-    if (json_int(scene->green, "runningCount") >= json_int(scene->green, "desiredCount") &&
-        rollout_is_active(scene->rollout))
-        return "";
-    json_each(event, json_get(service_describe(req, scene->service_reference).body, "events"))
-        if (json_number(event, "createdAt") >= json_number(scene->rollout, "createTime") &&
+    json_each(event, json_get(service_describe(req, service_reference).body, "events"))
+        if (json_number(event, "createdAt") >= json_number(rollout, "createTime") &&
             text_contains(json_text(event, "message"), "unable to"))
             return text_shorten(json_text(event, "message"), LONGEST_QUOTE);
     return "";
+}
+
+static const char *placement_event(struct request *req, const struct scene *scene)
+{
+    bool all_run = json_int(scene->green, "runningCount") >= json_int(scene->green, "desiredCount");
+    return all_run && rollout_is_active(scene->rollout)
+               ? ""
+               : deployment_placement_trouble(req, scene->rollout, scene->service_reference);
 }
 
 static const char *failed_health_check(struct request *req, const struct scene *scene)
@@ -112,7 +118,7 @@ const char *deployment_diagnose(struct request *req, const cJSON *rollout, const
         failed_hook, stopped_task, placement_event, failed_health_check};
     struct scene scene = {rollout, service_reference, rollout_target(req, rollout, service_reference).body,
                           NULL};
-    scene.green = json_find(json_get(scene.target, "taskSetsInfo"), "taskSetLabel", "Green");
+    scene.green = rollout_green(scene.target);
 
     struct buffer causes = {0};
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

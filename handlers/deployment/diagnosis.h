@@ -8,6 +8,9 @@ CHECKED const struct error *deployment_failure(const cJSON *rollout);
 /* Those of a service's stopped tasks that belong to the task set, and were not stopped on purpose. */
 cJSON *failed_tasks(const cJSON *tasks, const char *task_set_id);
 const char *failed_task_summary(const cJSON *task);
+/* The newest event, since the deployment began, in which ECS is "unable to" do something; or "". */
+const char *deployment_placement_trouble(struct request *req, const cJSON *rollout,
+                                         const cJSON *service_reference);
 
 /*
  * The likely cause as a sentence, or "": a failed hook, a stopped task, a placement event or a health check.

@@ -4,139 +4,74 @@
 
 #include "capacity/capacity.h"
 #include "deployment/release.h"
+#include "deployment/state.h"
 #include "deployment/watch.h"
-#include "domain/preflight.h"
 #include "domain/rollout.h"
 
-#define ALL_AT_ONCE "CodeDeployDefault.ECSAllAtOnce"
+enum {
+    SECONDS_BETWEEN_LOOKS = 15
+};
 
-struct progress launch_await_turn(struct request *req)
+static struct progress rest(struct request *req, struct progress wait)
 {
-    const char *id = json_text(req->state, "inTheWay");
-    struct progress progress = *id ? rollout_await(req, id) : done();
-    if (is_done(progress))
-        json_set(req->state, "inTheWay", NULL);
-    return progress;
+    json_set_text(req->state, RESTING, wait.waiting_for);
+    json_set_int(req->state, LOOKED_AT, request_now(req));
+    return wait;
+}
+
+struct progress launch_rest(struct request *req)
+{
+    const char *waiting_for = json_text(req->state, RESTING);
+    const char *in_the_way = json_text(req->state, IN_THE_WAY);
+    if (*waiting_for && request_seconds_in(req, LOOKED_AT) < SECONDS_BETWEEN_LOOKS) {
+        struct progress turn = *in_the_way ? rollout_await(req, in_the_way) : again("room");
+        if (!is_done(turn))
+            return turn.error ? turn : again("%s", waiting_for);
+    }
+    json_set(req->state, RESTING, NULL);
+    json_set(req->state, IN_THE_WAY, NULL);
+    return done();
+}
+
+static bool is_own(const struct request *req, const cJSON *rollout)
+{
+    return text_equal(marker_of(rollout).owner, req->owner);
 }
 
 struct progress launch_take_turn(struct request *req, const struct site *site, const cJSON *holder)
 {
     const char *id = rollout_id(holder);
-    bool is_own = text_equal(marker_of(holder).owner, req->owner);
-    bool is_winding_down = !rollout_is_active(holder) || rollout_is_rollback(holder);
-    if (!is_own && !is_winding_down && !req->is_rollback &&
+    bool is_running = rollout_is_active(holder) && !rollout_takes_another_back(holder);
+    if (is_running && !is_own(req, holder) && !req->is_rollback &&
         json_is(req->properties, "OnActiveDeployment", "Fail"))
-        return failed(error_new(
-            "Deployment %s, which this resource did not start, is active in group %s. Try again when it has "
-            "ended, or set OnActiveDeployment: Wait.",
-            id, json_text(site->group, "deploymentGroupName")));
+        return failed(error_new("Deployment %s, which this resource did not start, is active in group %s. "
+                                "Try again when it has ended, or set OnActiveDeployment: Wait.",
+                                id, json_text(site->group, "deploymentGroupName")));
 
-    const struct error *error = is_own ? rollout_wind_up(req, holder, site->pair.service_reference) : NULL;
+    const struct error *error =
+        is_own(req, holder) ? rollout_wind_up(req, holder, site->pair.service_reference) : NULL;
     if (error)
         return failed(error);
-    /* An own deployment that has not ended may need winding up again, at its next stage. */
-    if (is_own && !is_winding_down)
-        return again("this resource's earlier deployment %s to end", id);
-    json_set_text(req->state, "inTheWay", id);
-    return again("deployment %s to end", id);
+    json_set_text(req->state, IN_THE_WAY, id);
+    return rest(req,
+                again("%sdeployment %s to end", is_own(req, holder) ? "this resource's earlier " : "", id));
 }
 
-static long minutes_to_shift(const cJSON *config)
+static struct progress prepare(struct request *req, const struct site *site, const struct plan *plan)
 {
-    const cJSON *routing = json_get(config, "trafficRoutingConfig");
-    long percentage = json_int(routing, "timeBasedLinear.linearPercentage");
-    long pauses = percentage > 0 ? 99 / percentage : 0;
-    return json_int(routing, "timeBasedCanary.canaryInterval") +
-           pauses * json_int(routing, "timeBasedLinear.linearInterval");
-}
-
-static const struct error *check_time(struct request *req, const struct site *site, const cJSON *config,
-                                      bool surges)
-{
-    if (json_is(req->properties, "WaitFor", "None") && !surges)
-        return NULL;
-    long shifting = minutes_to_shift(config);
-    long baking = 0;
-    if (surges || json_is(req->properties, "WaitFor", "Succeeded"))
-        baking =
-            json_int(site->group, "blueGreenDeploymentConfiguration."
-                                  "terminateBlueInstancesOnDeploymentSuccess.terminationWaitTimeInMinutes");
-    if (shifting + baking == 0 || 60 * (shifting + baking) < request_seconds_left(req))
-        return NULL;
-
-    const char *wait =
-        baking ? text_format(" and the termination wait %s, which %s waits for", text_count(baking, "minute"),
-                             surges ? "surge" : "WaitFor: Succeeded")
-               : "";
-    return error_new("The deployment cannot finish in the %s left, so it was not started: shifting traffic "
-                     "takes %s%s. Shorten "
-                     "that, or raise TimeoutMinutes (at most 55), ServiceTimeout or the provider's timeout.",
-                     text_count(request_seconds_left(req) / 60, "minute"), text_count(shifting, "minute"),
-                     wait);
-}
-
-static const char *config_name(const struct request *req, const struct site *site)
-{
-    /* What a rollback restores has served before, and what serves now may be failing. */
-    if (req->is_rollback)
-        return ALL_AT_ONCE;
-    return text_or(json_text(req->properties, "DeploymentConfigName"),
-                   json_text(site->group, "deploymentConfigName"));
-}
-
-static struct progress prepare(struct request *req, const struct site *site, const cJSON *release)
-{
-    struct reply config =
-        req->is_rollback ? reply_of(NULL) : deployment_config_describe(req, config_name(req, site));
-    const struct error *error = preflight_excuse(req, config.error);
-    /* Not again while instances join: a check that passed is not worth its calls on every poll. */
-    bool is_borrowing = json_flag(req->state, "borrowing");
-    if (!error && !is_borrowing)
-        error = preflight_run(req, (struct preflight){site->group, &site->pair, release, config.body,
-                                                      .traffic_must_be_right = true});
-    if (!error && !is_borrowing && !req->is_rollback)
-        error = check_time(req, site, config.body, false);
+    bool was_vetted = json_flag(req->state, VETTED);
+    struct room room = {0};
+    const struct error *error = was_vetted ? NULL : plan_vet(req, site, plan, true);
+    if (!error)
+        error = capacity_survey(req, &site->pair, plan->release, &room);
+    if (!error && room.needs_surge && !was_vetted)
+        error = plan_vet_for_surge(req, site, plan);
     if (error)
         return failed(error);
 
-    struct room room;
-    error = capacity_survey(req, &site->pair, release, &room);
-    if (!error && room.needs_surge && !is_borrowing && !req->is_rollback)
-        error = check_time(req, site, config.body, true);
-    if (error)
-        return failed(error);
-    json_set_flag(req->state, "borrowing", is_borrowing || room.needs_surge);
-    return capacity_secure(req, &room);
-}
-
-static cJSON *deployment_input(struct request *req, const struct site *site, const cJSON *release,
-                               const cJSON *hooks)
-{
-    const cJSON *primary = service_primary(site->pair.service);
-    struct marker marker = request_marker(req);
-    marker.was = task_definition_name(json_text(primary, "taskDefinition"));
-    marker.by = text_starts_with(json_text(primary, "externalId"), "d-")
-                    ? text_shorten(json_text(primary, "externalId"), 20)
-                    : "";
-
-    const char *definition =
-        aws_arn(req->aws, "ecs", text_format("task-definition/%s", json_text(release, "TaskDefinition")));
-    const char *appspec = appspec_of(release, definition, hooks);
-    cJSON *revision = json_of("revisionType", "AppSpecContent");
-    json_set(revision, "appSpecContent", json_of("content", appspec, "sha256", text_digest(appspec, 64)));
-
-    cJSON *input =
-        json_of("applicationName", json_text(site->group, "applicationName"), "deploymentGroupName",
-                json_text(site->group, "deploymentGroupName"), "deploymentConfigName", config_name(req, site),
-                "description", marker_print(marker, json_text(req->properties, "Description")));
-    json_set(input, "revision", revision);
-    json_set(input, "autoRollbackConfiguration",
-             json_parse("{\"enabled\":true,\"events\":[\"DEPLOYMENT_FAILURE\",\"DEPLOYMENT_STOP_ON_ALARM\","
-                        "\"DEPLOYMENT_STOP_ON_REQUEST\"]}"));
-    /* The release that is being taken back may be the very reason that an alarm is firing. */
-    if (req->is_rollback && json_flag(site->group, "alarmConfiguration.enabled"))
-        json_set(input, "overrideAlarmConfiguration", json_parse("{\"enabled\":false,\"alarms\":[]}"));
-    return input;
+    json_set_flag(req->state, VETTED, was_vetted || room.needs_surge);
+    struct progress progress = capacity_secure(req, &room);
+    return progress.kind == PROGRESS_WAITING ? rest(req, progress) : progress;
 }
 
 static struct progress after_refusal(struct request *req, const struct error *error)
@@ -146,32 +81,30 @@ static struct progress after_refusal(struct request *req, const struct error *er
     /* The group is busy, perhaps with a duplicate's deployment. The message may be all that names it yet. */
     const char *quoted = strstr(error->message, "Deployment 'd-");
     if (quoted)
-        site_remember(req, text_field(quoted, '\'', 1));
+        json_set_text(req->state, LAST_SEEN, text_field(quoted, '\'', 1));
     return again("CodeDeploy to accept another deployment");
 }
 
-struct progress launch(struct request *req, const struct site *site, const cJSON *release, const cJSON *hooks)
+struct progress launch(struct request *req, const struct site *site, struct plan plan)
 {
     if (!site->pair.service)
         return failed(error_new("Service %s is missing or inactive, so there is nothing to deploy to.",
                                 service_title(site->pair.service_reference)));
-    release = release_completed(release, release_in_service(site->pair.service));
-    struct progress progress = prepare(req, site, release);
+    struct progress progress = prepare(req, site, &plan);
     /* A duplicate's deployment that has just begun looks like a fault to the checks. One more look tells. */
-    if (error_has_kind(progress.error, ERROR_FINAL) && !json_flag(req->state, "refusedOnce")) {
-        json_set_flag(req->state, "refusedOnce", true);
+    if (error_has_kind(progress.error, ERROR_FINAL) && !json_flag(req->state, REFUSED_ONCE)) {
+        json_set_flag(req->state, REFUSED_ONCE, true);
         return look_again();
     }
     if (!is_done(progress))
         return progress;
 
-    json_set_flag(req->state, "mayHaveLaunched", true);
-    struct reply created =
-        codedeploy(req->aws, "CreateDeployment", deployment_input(req, site, release, hooks));
+    json_set_flag(req->state, MAY_HAVE_LAUNCHED, true);
+    struct reply created = codedeploy(req->aws, "CreateDeployment", plan_request(req, site, &plan));
     if (created.error)
         return after_refusal(req, created.error);
     request_note(req, "Started deployment %s of %s", rollout_id(created.body),
-                 json_text(release, "TaskDefinition"));
+                 json_text(plan.release, "TaskDefinition"));
     watch_begin(req, site, rollout_id(created.body));
     return done();
 }
@@ -204,15 +137,20 @@ static struct progress launch_if_needed(struct request *req, const struct site *
     /* What is live is settled only when nothing is under way, or only a termination wait. */
     bool is_needed =
         release_needs_deploying(req->properties, req->old_properties, release_in_service(site->pair.service));
-    if (holder.body && (is_needed || !baking))
-        return launch_take_turn(req, site, holder.body);
-    return is_needed ? launch(req, site, release_of(req->properties), json_get(req->properties, "Hooks"))
-                     : done();
+    if (!is_needed && (!holder.body || baking))
+        return done();
+    struct plan plan = plan_of_release(req, site);
+    if (!holder.body)
+        return launch(req, site, plan);
+
+    /* An earlier deployment is not given up for one that could not work. */
+    error = is_needed && is_own(req, holder.body) ? plan_vet(req, site, &plan, baking) : NULL;
+    return error ? failed(error) : launch_take_turn(req, site, holder.body);
 }
 
 struct progress launch_release(struct request *req)
 {
-    struct progress progress = launch_await_turn(req);
+    struct progress progress = launch_rest(req);
     if (!may_need_deploying(req) || !is_done(progress))
         return progress;
 
@@ -223,7 +161,5 @@ struct progress launch_release(struct request *req)
     if (error)
         return failed(error);
     const cJSON *own = site_own_deployment(req, &site);
-    if (!own)
-        return launch_if_needed(req, &site);
-    return launch_follow(req, &site, own);
+    return own ? launch_follow(req, &site, own) : launch_if_needed(req, &site);
 }

@@ -8,16 +8,24 @@
 #define TEXT_START " | "
 enum {
     LONGEST_DESCRIPTION = 256,
-    LONGEST_WAS = 90
+    LONGEST_WAS = 70,
+    LONGEST_AT = 32,
+    LONGEST_BY = 16
 };
+
+static const char *unless_longer(const char *text, size_t limit)
+{
+    return strlen(text) <= limit ? text : "";
+}
 
 const char *marker_print(struct marker marker, const char *user_description)
 {
     const char *was =
         strlen(marker.was) <= LONGEST_WAS ? marker.was : text_format(":%s", text_after_last(marker.was, ':'));
-    const char *printed = text_format(
-        MARKER_START " owner=%s kind=%s request=%s operation=%s from=%s to=%s was=%s by=%s", marker.owner,
-        marker.kind, marker.request, marker.operation, marker.from, marker.to, was, marker.by);
+    const char *printed =
+        text_format(MARKER_START " owner=%s kind=%s request=%s operation=%s from=%s to=%s was=%s at=%s by=%s",
+                    marker.owner, marker.kind, marker.request, marker.operation, marker.from, marker.to, was,
+                    unless_longer(marker.at, LONGEST_AT), unless_longer(marker.by, LONGEST_BY));
     if (!*user_description)
         return printed;
     return text_shorten(text_format("%s" TEXT_START "%s", printed, user_description), LONGEST_DESCRIPTION);
@@ -32,13 +40,19 @@ struct marker marker_parse(const char *description)
     for (int i = 1; *(word = text_field(marker, ' ', i)); i++)
         json_set_text(fields, text_field(word, '=', 0), text_field(word, '=', 1));
     return (struct marker){
-        json_text(fields, "owner"),     json_text(fields, "kind"), json_text(fields, "request"),
-        json_text(fields, "operation"), json_text(fields, "from"), json_text(fields, "to"),
-        json_text(fields, "was"),       json_text(fields, "by"),
+        .owner = json_text(fields, "owner"),
+        .kind = json_text(fields, "kind"),
+        .request = json_text(fields, "request"),
+        .operation = json_text(fields, "operation"),
+        .from = json_text(fields, "from"),
+        .to = json_text(fields, "to"),
+        .was = json_text(fields, "was"),
+        .at = json_text(fields, "at"),
+        .by = json_text(fields, "by"),
     };
 }
 
 struct marker marker_of(const cJSON *rollout)
 {
-    return marker_parse(rollout_is_rollback(rollout) ? "" : json_text(rollout, "description"));
+    return marker_parse(rollout_takes_another_back(rollout) ? "" : json_text(rollout, "description"));
 }

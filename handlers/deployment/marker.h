@@ -2,7 +2,7 @@
  * CreateDeployment takes no idempotency token and no tags, so each of our deployments is recognised by the
  * start of its description. This is a stored format:
  *
- *   cfn-bluegreen:1 owner=O kind=release request=R operation=P from=F to=T was=web:7 by=d-ABC | Description
+ *   cfn-bluegreen:1 owner=O kind=release request=R operation=P from=F to=T was=web:7 at=80:web by=d-A | text
  */
 #pragma once
 
@@ -20,6 +20,7 @@ struct marker {
     const char *from; /* and of the template's old and new release */
     const char *to;
     const char *was; /* the task definition that it replaces; only ":revision" when the family is very long */
+    const char *at;  /* its port and container; left out when the name is very long */
     const char *by;  /* the deployment that had put that one there */
 };
 

@@ -17,7 +17,7 @@ static const struct property awsvpc[] = {
     {"Subnets", PROPERTY_TEXT, REQUIRED | LIST, .max_items = 16, .format = &subnet_format,
      .doc = "Where the tasks run"},
     {"SecurityGroups", PROPERTY_TEXT, LIST, .max_items = 5, .format = &security_group_format,
-     .doc = "By default, the VPC's"},
+     .doc = "By default, the live ones"},
     {"AssignPublicIp", PROPERTY_TEXT, .fallback = "DISABLED", .choices = TEXTS("ENABLED", "DISABLED"),
      .doc = "Whether a task gets a public address"},
     {0},

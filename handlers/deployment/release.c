@@ -2,6 +2,8 @@
 
 #include "domain/service.h"
 
+#define AWSVPC "NetworkConfiguration.AwsvpcConfiguration"
+
 static const char *const settings[] = {"NetworkConfiguration", "PlatformVersion", "CapacityProviderStrategy",
                                        NULL};
 static const char *const members[] = {
@@ -39,6 +41,10 @@ cJSON *release_completed(const cJSON *release, const cJSON *defaults)
 {
     cJSON *completed = release_of(defaults);
     copy_members(completed, release, members);
+    /* An AppSpec has no way to ask for the VPC's default group. */
+    cJSON *network = json_edit(completed, AWSVPC);
+    if (network && !json_get(network, "SecurityGroups"))
+        json_set(network, "SecurityGroups", json_get(defaults, AWSVPC ".SecurityGroups"));
     return completed;
 }
 
@@ -80,7 +86,7 @@ cJSON *release_in_appspec(const char *content)
 
 static bool differs_from_live(const cJSON *wanted, const cJSON *old, const cJSON *live)
 {
-    json_each(setting, wanted) {
+    json_each(setting, release_completed(wanted, live)) {
         const char *name = setting->string;
         /* ECS reports the version that LATEST stood for, so only a move from a fixed one is a difference. */
         bool follows_latest = text_equal(name, "PlatformVersion") &&
@@ -108,6 +114,10 @@ const char *appspec_of(const cJSON *release, const char *task_definition_arn, co
     copy_members(json_set(properties, "LoadBalancerInfo", json_object()), release,
                  TEXTS("ContainerName", "ContainerPort"));
     copy_members(properties, release, settings);
+    /* An AppSpec has all three network settings or none. */
+    cJSON *network = json_edit(properties, AWSVPC);
+    if (network && !json_get(network, "SecurityGroups"))
+        json_set(network, "SecurityGroups", json_list());
     cJSON *service = json_of("Type", "AWS::ECS::Service");
     json_set(service, "Properties", properties);
 

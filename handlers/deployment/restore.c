@@ -1,7 +1,10 @@
 #include "deployment/restore.h"
 
+#include <stdlib.h>
+
 #include "deployment/launch.h"
 #include "deployment/release.h"
+#include "deployment/state.h"
 #include "domain/rollout.h"
 
 /* In a rollback, the old properties are those of the reverted Update. */
@@ -10,17 +13,24 @@ static const char *reverted_definition(const struct request *req)
     return json_text(req->old_properties, "TaskDefinition");
 }
 
-static bool runs_reverted_definition(const struct request *req, const struct site *site)
+static bool is_reverted_definition(const struct request *req, const cJSON *task_set)
 {
-    return json_is(release_in_service(site->pair.service), "TaskDefinition", reverted_definition(req));
+    return text_equal(task_definition_name(json_text(task_set, "taskDefinition")), reverted_definition(req));
 }
 
-/* Spares the usual rollback the history, and so any permission whose lack may have failed the Update. */
-static bool is_plainly_untouched(const struct request *req, const struct site *site)
+/* The permission that is missing may be what failed the Update, before it could deploy. */
+static struct progress without_history(struct request *req, const struct site *site,
+                                       const struct error *error)
 {
-    const cJSON *last = json_get(site->group, "lastAttemptedDeployment");
-    return !site->pair.service || (json_count(service_task_sets(site->pair.service), "") <= 1 &&
-                                   !rollout_is_active(last) && !runs_reverted_definition(req, site));
+    const cJSON *task_sets = service_task_sets(site->pair.service);
+    json_each(task_set, task_sets)
+        if (is_reverted_definition(req, task_set))
+            return failed(error);
+    if (error->kind != ERROR_DENIED)
+        return failed(error);
+    request_warn(req, "No deployment was rolled back, and no task set runs the reverted release. %s",
+                 error->message);
+    return done();
 }
 
 static const cJSON *reverted_deployment(const struct request *req, const struct site *site)
@@ -46,11 +56,11 @@ static bool is_live(const struct request *req, const struct site *site, const cJ
 {
     if (json_count(site->pair.service, "taskSets") > 0)
         return json_is(service_primary(site->pair.service), "externalId", rollout_id(rollout));
-    return json_is(rollout, "status", "Succeeded") && runs_reverted_definition(req, site);
+    return json_is(rollout, "status", "Succeeded") &&
+           is_reverted_definition(req, service_primary(site->pair.service));
 }
 
-/* The release and hooks of that deployment, when its AppSpec is JSON that CodeDeploy holds; otherwise NULL.
- */
+/* That deployment's release and hooks; NULL unless its AppSpec is JSON that CodeDeploy holds. */
 static struct reply release_deployed_by(struct request *req, const struct site *site, const char *id)
 {
     struct reply found = *id ? reply_part(rollout_describe(req, id), "revision") : reply_of(NULL);
@@ -70,20 +80,46 @@ static struct reply release_deployed_by(struct request *req, const struct site *
     return (struct reply){release_in_appspec(content), found.error};
 }
 
+/* What the marker says of the release that was replaced. A very long family is taken to be the template's. */
+static cJSON *release_in_marker(const struct request *req, struct marker marker, bool has_appspec)
+{
+    cJSON *release = json_of("ContainerName", text_or(text_field(marker.at, ':', 1), NULL));
+    if (json_get(release, "ContainerName"))
+        json_set_int(release, "ContainerPort", strtol(marker.at, NULL, 10));
+    const char *family = text_field(json_text(req->properties, "TaskDefinition"), ':', 0);
+    if (*marker.was && (*marker.was != ':' || !has_appspec))
+        json_set_text(release, "TaskDefinition",
+                      text_format("%s%s", *marker.was == ':' ? family : "", marker.was));
+    return release;
+}
+
+/* A setting that the reverted Update added is in no template, but the service may still describe its first.
+ */
+static void restore_added_settings(struct request *req, const struct site *site, cJSON *release)
+{
+    const cJSON *original = release_of(schema_absorb(deployment_properties, site->pair.service));
+    json_each(setting, release_of(req->old_properties)) {
+        const cJSON *first = json_get(original, setting->string);
+        if (json_get(release, setting->string) || text_equal(setting->string, "ForceToken"))
+            continue;
+        if (first && !json_alike(first, setting))
+            json_set(release, setting->string, first);
+        else
+            request_warn(req, "The earlier %s is not recorded anywhere, so the reverted one stays.",
+                         setting->string);
+    }
+}
+
 static struct progress redeploy_replaced(struct request *req, const struct site *site, struct marker reverted)
 {
     struct reply earlier = release_deployed_by(req, site, reverted.by);
     if (earlier.error)
         return failed(earlier.error);
-
-    cJSON *release = release_completed(earlier.body, req->properties);
-    if (*reverted.was && *reverted.was != ':')
-        json_set_text(release, "TaskDefinition", reverted.was);
-    else if (*reverted.was && !earlier.body)
-        json_set_text(release, "TaskDefinition",
-                      text_format("%s%s", text_field(json_text(req->properties, "TaskDefinition"), ':', 0),
-                                  reverted.was));
-    return launch(req, site, release, json_get(earlier.body ? earlier.body : req->properties, "Hooks"));
+    cJSON *release = release_completed(release_in_marker(req, reverted, earlier.body),
+                                       release_completed(earlier.body, req->properties));
+    restore_added_settings(req, site, release);
+    const cJSON *hooks = json_get(earlier.body ? earlier.body : req->properties, "Hooks");
+    return launch(req, site, plan_of_restoration(site, release, hooks));
 }
 
 static struct progress take_back(struct request *req, const struct site *site, const cJSON *reverted)
@@ -92,7 +128,7 @@ static struct progress take_back(struct request *req, const struct site *site, c
     struct reply remainder = rollout_remainder(req, reverted);
     if (remainder.body || remainder.error) {
         const struct error *error = remainder.error ? remainder.error : rollout_stop(req, reverted);
-        site_remember(req, rollout_id(reverted));
+        json_set_text(req->state, LAST_SEEN, rollout_id(reverted));
         return error ? failed(error) : again("deployment %s to be rolled back", rollout_id(reverted));
     }
     if (!is_live(req, site, reverted))
@@ -113,19 +149,16 @@ struct progress launch_restoration(struct request *req)
     if (!*reverted_definition(req) ||
         text_equal(release_hash(req->properties), release_hash(req->old_properties)))
         return done();
-    struct progress turn = launch_await_turn(req);
+    struct progress turn = launch_rest(req);
     if (!is_done(turn))
         return turn;
     struct site site;
-    const struct error *error = site_read(req, req->old_properties, &site);
-    if (error || !site.group)
+    const struct error *error = site_read(req, site_properties(req), &site);
+    if (error || !site.pair.service)
         return done_unless(error);
-    if (!json_flag(req->state, "mayHaveLaunched") && is_plainly_untouched(req, &site))
-        return done();
-
     error = site_read_history(req, &site);
     if (error)
-        return failed(error);
+        return without_history(req, &site, error);
     const cJSON *own = site_own_deployment(req, &site);
     if (own)
         return launch_follow(req, &site, own);

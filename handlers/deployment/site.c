@@ -1,6 +1,7 @@
 #include "deployment/site.h"
 
 #include "deployment/release.h"
+#include "deployment/state.h"
 #include "domain/rollout.h"
 
 /* A response URL lasts two hours, so no copy of a request can be older and still be answered. */
@@ -8,13 +9,15 @@ enum {
     SECONDS_OF_HISTORY = 2 * 3600
 };
 
+const cJSON *site_properties(const struct request *req)
+{
+    return req->is_rollback ? req->old_properties : req->properties;
+}
+
 const struct error *site_read(struct request *req, const cJSON *properties, struct site *site)
 {
-    const char *application = json_text(properties, "ApplicationName");
-    const char *name = json_text(properties, "DeploymentGroupName");
-    struct reply group =
-        *application && *name ? deployment_group_describe(req, application, name) : reply_of(NULL);
-    *site = (struct site){.group = group.body};
+    struct reply group = deployment_group_named_in(req, properties);
+    *site = (struct site){.group = group.body, .pair = {.live = "", .idle = ""}};
     return group.body ? pair_read_of_group(req, group.body, &site->pair) : group.error;
 }
 
@@ -29,15 +32,9 @@ const struct error *site_require(struct request *req, struct site *site)
                      json_text(req->properties, "ApplicationName"));
 }
 
-void site_remember(struct request *req, const char *deployment_id)
-{
-    json_set_text(req->state, "lastSeen", deployment_id);
-}
-
 static struct reply recent_ids(struct request *req, const cJSON *group)
 {
-    cJSON *input = json_of("applicationName", json_text(group, "applicationName"), "deploymentGroupName",
-                           json_text(group, "deploymentGroupName"));
+    cJSON *input = deployment_group_address(group);
     json_set_int(json_set(input, "createTimeRange", json_object()), "start",
                  request_now(req) - SECONDS_OF_HISTORY);
     return aws_list(req->aws, AWS_CODEDEPLOY, "ListDeployments", input, "deployments");
@@ -54,7 +51,7 @@ const struct error *site_read_history(struct request *req, struct site *site)
     cJSON *mentioned = json_pluck(service_task_sets(site->pair.service), "externalId");
     json_push(mentioned, json_get(site->group, "lastAttemptedDeployment.deploymentId"));
     json_push(mentioned, json_get(site->group, "lastSuccessfulDeployment.deploymentId"));
-    json_push(mentioned, json_get(req->state, "lastSeen"));
+    json_push(mentioned, json_get(req->state, LAST_SEEN));
     cJSON *ids = json_copy(recent.body);
     json_each(id, mentioned)
         if (text_starts_with(json_text(id, ""), "d-"))
@@ -75,6 +72,7 @@ struct marker request_marker(const struct request *req)
         .from = release_hash(req->old_properties),
         .to = release_hash(req->properties),
         .was = "",
+        .at = "",
         .by = "",
     };
 }

@@ -7,16 +7,16 @@
 struct site {
     const cJSON *group; /* NULL when it does not exist */
     struct pair pair;
-    const cJSON
-        *history; /* once read: recent deployments, and those that the group and the service point at */
+    /* Once read: recent deployments, and those that the group and the service point at. */
+    const cJSON *history;
 };
 
+/* The properties that name the group to deploy to. A rollback deploys where the reverted Update did. */
+const cJSON *site_properties(const struct request *req);
 CHECKED const struct error *site_read(struct request *req, const cJSON *properties, struct site *site);
 /* From the request's properties; the group must exist. */
 CHECKED const struct error *site_require(struct request *req, struct site *site);
 CHECKED const struct error *site_read_history(struct request *req, struct site *site);
-/* Makes the next history include a deployment that CodeDeploy may not list yet. */
-void site_remember(struct request *req, const char *deployment_id);
 
 /* The marker of the deployment that this request would make, but for what it replaces. */
 struct marker request_marker(const struct request *req);

@@ -2,40 +2,42 @@
 
 #include "capacity/capacity.h"
 #include "deployment/diagnosis.h"
+#include "deployment/state.h"
 #include "domain/preflight.h"
 #include "domain/rollout.h"
 #include "domain/target_group.h"
 
-/* Targets that nothing checked before an all-at-once shift get at least this long to pass. */
 enum {
-    SHORTEST_HEALTH_GRACE = 60
+    SHORTEST_HEALTH_GRACE = 60, /* for targets that nothing checked before an all-at-once shift */
+    SECONDS_TO_BE_PLACED = 40,
+    SECONDS_TO_END_A_WAIT = 60,
 };
 
 void watch_begin(struct request *req, const struct site *site, const char *deployment_id)
 {
-    cJSON *watched = json_set(req->state, "watched", json_of("id", deployment_id));
+    cJSON *watched = json_set(req->state, WATCHED, json_of("id", deployment_id));
     json_set(watched, "service", site->pair.service_reference);
     json_set(watched, "grace", json_get(site->pair.service, "healthCheckGracePeriodSeconds"));
 }
 
 const char *watched_id(const struct request *req)
 {
-    return json_text(req->state, "watched.id");
+    return json_text(req->state, WATCHED ".id");
 }
 
 const cJSON *watched_service(const struct request *req)
 {
-    return json_get(req->state, "watched.service");
+    return json_get(req->state, WATCHED ".service");
 }
 
-static const cJSON *green_of(const cJSON *target)
+bool watch_is_cutting_short(const struct request *req)
 {
-    return json_find(json_get(target, "taskSetsInfo"), "taskSetLabel", "Green");
+    return json_flag(req->state, WATCHED ".cutShort");
 }
 
 static const char *progress_line(const cJSON *rollout, const cJSON *target)
 {
-    const cJSON *green = green_of(target);
+    const cJSON *green = rollout_green(target);
     const cJSON *event = json_find(json_get(target, "lifecycleEvents"), "status", "InProgress");
     const char *phase = text_or(json_text(event, "lifecycleEventName"), json_text(rollout, "status"));
     if (json_is(rollout, "status", "Ready"))
@@ -75,16 +77,40 @@ static const struct error *check_stopped_tasks(struct request *req, cJSON *watch
                      text_count(failures, "new task"), limit);
 }
 
+/* On a cluster that nothing adds to, what the check could not see would hang until the timeout. */
+static const struct error *check_placement(struct request *req, const cJSON *rollout, cJSON *watched)
+{
+    const cJSON *green = json_get(watched, "green");
+    if (!capacity_was_promised(req) || json_int(green, "runningCount") + json_int(green, "pendingCount") >=
+                                           json_int(green, "desiredCount")) {
+        json_set(req->state, "unplacedAt", NULL);
+        return NULL;
+    }
+    if (request_seconds_in(req, "unplacedAt") < SECONDS_TO_BE_PLACED)
+        return NULL;
+    json_set(req->state, "unplacedAt", NULL);
+    if (!text_contains(deployment_placement_trouble(req, rollout, watched_service(req)), "unable to place"))
+        return NULL;
+    return error_new("Deployment %s was given up, since its tasks cannot be placed. Capacity.Check: Warn "
+                     "would wait for room.",
+                     watched_id(req));
+}
+
 static struct progress await_shift(struct request *req, const cJSON *rollout, cJSON *watched)
 {
     struct reply target = rollout_target(req, rollout, watched_service(req));
     if (target.error)
         return failed(target.error);
-    if (green_of(target.body))
-        json_set(watched, "green", green_of(target.body));
+    if (rollout_green(target.body))
+        json_set(watched, "green", rollout_green(target.body));
     if (rollout_has_moved_traffic(rollout, target.body))
         return done();
     const struct error *error = check_stopped_tasks(req, watched);
+    if (!error)
+        error = check_placement(req, rollout, watched);
+    /* What a rollback restores was approved when it first went live. */
+    if (!error && req->is_rollback && json_is(rollout, "status", "Ready"))
+        error = rollout_approve(req, rollout);
     return error ? failed(error) : again("%s", progress_line(rollout, target.body));
 }
 
@@ -146,11 +172,25 @@ static struct progress await_healthy_shift(struct request *req, const cJSON *rol
     return progress;
 }
 
+/* When only surge waits for the old tasks, a healthy release is not rolled back for want of time. */
+static struct progress await_termination(struct request *req, const cJSON *rollout, bool was_asked_for)
+{
+    if (!was_asked_for && request_seconds_left(req) < SECONDS_TO_END_A_WAIT && !watch_is_cutting_short(req)) {
+        const struct error *error = rollout_end_termination_wait(req, rollout);
+        if (error)
+            return failed(error);
+        request_warn(req, "The termination wait of %s was ended early, to give instances back in time.",
+                     watched_id(req));
+        json_set_flag(json_edit(req->state, WATCHED), "cutShort", true);
+    }
+    return again("deployment %s to end its termination wait (100%% of traffic)", watched_id(req));
+}
+
 struct progress watch(struct request *req)
 {
+    bool wants_success = json_is(req->properties, "WaitFor", "Succeeded") && !req->is_rollback;
     /* Borrowed instances can go back only when the old tasks have. */
-    bool until_the_end =
-        capacity_is_borrowed(req) || (json_is(req->properties, "WaitFor", "Succeeded") && !req->is_rollback);
+    bool until_the_end = wants_success || capacity_is_borrowed(req);
     if (json_is(req->properties, "WaitFor", "None") && !until_the_end && !req->is_rollback)
         return done();
 
@@ -160,8 +200,8 @@ struct progress watch(struct request *req)
     if (text_is_one_of(json_text(rollout.body, "status"), TEXTS("Failed", "Stopped")))
         return failed(deployment_failure(rollout.body));
 
-    struct progress progress = await_healthy_shift(req, rollout.body, json_edit(req->state, "watched"));
+    struct progress progress = await_healthy_shift(req, rollout.body, json_edit(req->state, WATCHED));
     if (is_done(progress) && until_the_end && rollout_is_active(rollout.body))
-        return again("deployment %s to end its termination wait (100%% of traffic)", watched_id(req));
+        return await_termination(req, rollout.body, wants_success);
     return progress;
 }

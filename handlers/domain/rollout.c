@@ -19,6 +19,19 @@ struct reply deployment_group_describe(struct request *req, const char *applicat
     return reply_part(reply_unless(reply, "ApplicationDoesNotExistException"), "deploymentGroupInfo");
 }
 
+struct reply deployment_group_named_in(struct request *req, const cJSON *properties)
+{
+    const char *application = json_text(properties, "ApplicationName");
+    const char *name = json_text(properties, "DeploymentGroupName");
+    return *application && *name ? deployment_group_describe(req, application, name) : reply_of(NULL);
+}
+
+cJSON *deployment_group_address(const cJSON *group)
+{
+    return json_of("applicationName", json_text(group, "applicationName"), "deploymentGroupName",
+                   json_text(group, "deploymentGroupName"));
+}
+
 struct reply rollout_describe(struct request *req, const char *id)
 {
     struct reply reply = codedeploy(req->aws, "GetDeployment", json_of("deploymentId", id));
@@ -38,6 +51,11 @@ struct reply rollout_target(struct request *req, const cJSON *rollout, const cJS
     return reply_part(reply, "deploymentTarget.ecsTarget");
 }
 
+const cJSON *rollout_green(const cJSON *target)
+{
+    return json_find(json_get(target, "taskSetsInfo"), "taskSetLabel", "Green");
+}
+
 const char *rollout_id(const cJSON *rollout)
 {
     return json_text(rollout, "deploymentId");
@@ -48,7 +66,7 @@ bool rollout_is_active(const cJSON *rollout)
     return rollout && !text_is_one_of(json_text(rollout, "status"), TEXTS("Succeeded", "Failed", "Stopped"));
 }
 
-bool rollout_is_rollback(const cJSON *rollout)
+bool rollout_takes_another_back(const cJSON *rollout)
 {
     return json_is(rollout, "creator", "codeDeployRollback");
 }
@@ -74,7 +92,7 @@ struct reply rollout_remainder(struct request *req, const cJSON *rollout)
     if (rollout_is_active(rollout) || may_yet_roll_back(req, rollout))
         return reply_of(rollout);
     const char *rollback_id = json_text(rollout, "rollbackInfo.rollbackDeploymentId");
-    if (!*rollback_id || rollout_is_rollback(rollout))
+    if (!*rollback_id || rollout_takes_another_back(rollout))
         return reply_of(NULL);
 
     struct reply rollback = rollout_describe(req, rollback_id);
@@ -88,7 +106,7 @@ const struct error *rollout_is_baking(struct request *req, const cJSON *rollout,
                                       const cJSON *service_reference, bool *baking)
 {
     *baking = false;
-    if (!rollout_is_active(rollout) || rollout_is_rollback(rollout))
+    if (!rollout_is_active(rollout) || rollout_takes_another_back(rollout))
         return NULL;
     struct reply target = rollout_has_moved_traffic(rollout, NULL)
                               ? reply_of(NULL)
@@ -112,8 +130,7 @@ struct reply rollout_holding(struct request *req, const cJSON *group)
         return holder;
 
     /* Nothing promises that the group's summary is up to date while a deployment runs. */
-    cJSON *input = json_of("applicationName", json_text(group, "applicationName"), "deploymentGroupName",
-                           json_text(group, "deploymentGroupName"));
+    cJSON *input = deployment_group_address(group);
     json_set(input, "includeOnlyStatuses",
              json_parse("[\"Created\",\"Queued\",\"InProgress\",\"Baking\",\"Ready\"]"));
     struct reply ids = aws_list(req->aws, AWS_CODEDEPLOY, "ListDeployments", input, "deployments");
@@ -162,11 +179,12 @@ struct reply rollout_shifting(struct request *req, const cJSON *service, const c
 static const struct error *ask_once(struct request *req, const char *operation, const cJSON *input)
 {
     const char *id = json_text(input, "deploymentId");
-    if (json_is(req->state, operation, id))
+    const char *asked = text_or(json_text(input, "deploymentWaitType"), operation);
+    if (json_is(req->state, asked, id))
         return NULL;
     const struct error *error = codedeploy(req->aws, operation, input).error;
     if (!error) {
-        json_set_text(req->state, operation, id);
+        json_set_text(req->state, asked, id);
         request_note(req, "Called %s for %s", operation, id);
     }
     /* Each says that the deployment has moved on, which the next look will show. */
@@ -178,7 +196,7 @@ static const struct error *ask_once(struct request *req, const char *operation, 
 
 const struct error *rollout_stop(struct request *req, const cJSON *rollout)
 {
-    if (!rollout_is_active(rollout) || rollout_is_rollback(rollout))
+    if (!rollout_is_active(rollout) || rollout_takes_another_back(rollout))
         return NULL;
     cJSON *input = json_of("deploymentId", rollout_id(rollout));
     json_set_flag(input, "autoRollbackEnabled", true);
@@ -189,6 +207,12 @@ const struct error *rollout_end_termination_wait(struct request *req, const cJSO
 {
     return ask_once(req, "ContinueDeployment",
                     json_of("deploymentId", rollout_id(rollout), "deploymentWaitType", "TERMINATION_WAIT"));
+}
+
+const struct error *rollout_approve(struct request *req, const cJSON *rollout)
+{
+    return ask_once(req, "ContinueDeployment",
+                    json_of("deploymentId", rollout_id(rollout), "deploymentWaitType", "READY_WAIT"));
 }
 
 const struct error *rollout_wind_up(struct request *req, const cJSON *rollout, const cJSON *service_reference)
@@ -226,7 +250,7 @@ struct progress rollout_await(struct request *req, const char *id)
     struct reply holder = remainder_of(req, id);
     if (!holder.body)
         return done_unless(holder.error);
-    if (rollout_is_active(holder.body) && !rollout_is_rollback(holder.body))
+    if (rollout_is_active(holder.body) && !rollout_takes_another_back(holder.body))
         return again("deployment %s to end", id);
     return again("the rollback of deployment %s", id);
 }

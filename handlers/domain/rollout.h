@@ -6,14 +6,20 @@
 /* Each is NULL when there is no such thing. */
 CHECKED struct reply deployment_group_describe(struct request *req, const char *application,
                                                const char *name);
+/* From the properties ApplicationName and DeploymentGroupName, either of which may be missing. */
+CHECKED struct reply deployment_group_named_in(struct request *req, const cJSON *properties);
 CHECKED struct reply rollout_describe(struct request *req, const char *id);
 /* Its one ECS target, which appears when it starts. */
 CHECKED struct reply rollout_target(struct request *req, const cJSON *rollout,
                                     const cJSON *service_reference);
 
+/* The start of a request about a described group. */
+cJSON *deployment_group_address(const cJSON *group);
+/* The task set that a target is moving traffic to. Its id is "identifer", as AWS misspells it. */
+const cJSON *rollout_green(const cJSON *target);
 const char *rollout_id(const cJSON *rollout);
 bool rollout_is_active(const cJSON *rollout);
-bool rollout_is_rollback(const cJSON *rollout);
+bool rollout_takes_another_back(const cJSON *rollout);
 bool rollout_has_moved_traffic(const cJSON *rollout, const cJSON *target);
 
 /*
@@ -35,6 +41,7 @@ CHECKED struct reply rollout_shifting(struct request *req, const cJSON *service,
 CHECKED const struct error *rollout_stop(struct request *req, const cJSON *rollout);
 CHECKED const struct error *rollout_end_termination_wait(struct request *req, const cJSON *rollout);
 
+CHECKED const struct error *rollout_approve(struct request *req, const cJSON *rollout);
 /* Ends its termination wait, or stops it and rolls it back if it is not that far. */
 CHECKED const struct error *rollout_wind_up(struct request *req, const cJSON *rollout,
                                             const cJSON *service_reference);

@@ -49,7 +49,7 @@ static cJSON *digest_task(const cJSON *task)
 {
     cJSON *digest = json_object();
     for (const char *const *name = TEXTS("group", "startedBy", "containerInstanceArn", "taskDefinitionArn",
-                                         "stopCode", "stoppedReason");
+                                         "lastStatus", "stopCode", "stoppedReason");
          *name; name++)
         json_set(digest, *name, json_get(task, *name));
     cJSON *containers = json_set(digest, "containers", json_list());

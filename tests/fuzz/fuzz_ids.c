@@ -36,7 +36,7 @@ static void check_marker(const char *text)
     require(!*marker_parse(text).owner || text_starts_with(text, "cfn-bluegreen:1 "));
 
     /* Whatever the user's description says, it cannot change the marker in front of it. */
-    struct marker ours = {"0123456789ab-0123456789ab", MARKER_RELEASE, "r", "p", "f", "t", "web:7", ""};
+    struct marker ours = {"0123456789ab-0123456789ab", MARKER_RELEASE, "r", "p", "f", "t", "web:7", "", ""};
     const char *description = marker_print(ours, text);
     require(strlen(description) <= 256 && is_utf8(description));
     require(text_equal(marker_print(marker_parse(description), ""), marker_print(ours, "")));

@@ -4,11 +4,11 @@
 #include "suite.h"
 
 static const char stored_marker[] = "cfn-bluegreen:1 owner=aaaa-bbbb kind=release request=11 operation=22 "
-                                    "from=33 to=44 was=web:7 by=d-ABC | Ship it";
+                                    "from=33 to=44 was=web:7 at=80:web by=d-ABC | Ship it";
 
 TEST(a_marker_keeps_its_stored_form)
 {
-    struct marker marker = {"aaaa-bbbb", MARKER_RELEASE, "11", "22", "33", "44", "web:7", "d-ABC"};
+    struct marker marker = {"aaaa-bbbb", MARKER_RELEASE, "11", "22", "33", "44", "web:7", "80:web", "d-ABC"};
     assert_string_equal(marker_print(marker, "Ship it"), stored_marker);
     assert_string_equal(marker_print(marker_parse(stored_marker), "Ship it"), stored_marker);
 }

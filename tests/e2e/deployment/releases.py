@@ -11,6 +11,13 @@ from localaws.stack.template import Json, load_template
 TYPE = "Custom::EcsDeployment"
 CANARY = "CodeDeployDefault.ECSCanary10Percent5Minutes"
 TWO_DAYS = 2880
+APPROVAL = {
+    "DeploymentGroup": {
+        "BlueGreenDeploymentConfiguration": {
+            "DeploymentReadyOption": {"ActionOnTimeout": "STOP_DEPLOYMENT", "WaitTimeInMinutes": 600}
+        }
+    }
+}
 
 
 class Releases:

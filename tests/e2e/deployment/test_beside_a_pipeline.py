@@ -52,7 +52,7 @@ def test_a_rollback_leaves_a_release_that_has_superseded_the_reverted_one(aws):
     aws.cloudformation.fail_after("Deployment")
 
     def deploy_before_the_rollback(event):
-        if event.status == "UPDATE_ROLLBACK_IN_PROGRESS":
+        if (event.logical_id, event.status) == (site.stack.name, "UPDATE_ROLLBACK_IN_PROGRESS"):
             aws.cloud.settle()
             site.start_pipeline("web:9")
 
@@ -83,3 +83,18 @@ def test_the_pipeline_example_deploys_through_its_group_and_keeps_the_release(aw
     assert (site.serving, other_branch.serving) == ({"web:9"}, {"web:1"})
     assert [each.stack.delete().status for each in (site, other_branch)] == ["DELETE_COMPLETE"] * 2
     assert aws.cloud.leftovers() == []
+
+
+def test_a_rollback_does_not_sit_out_the_termination_wait_of_what_superseded_it(aws):
+    site = Releases(aws, TerminationWaitMinutes=TWO_DAYS)
+    aws.cloudformation.fail_after("Deployment")
+
+    def deploy_before_the_rollback(event):
+        if (event.logical_id, event.status) == (site.stack.name, "UPDATE_ROLLBACK_IN_PROGRESS"):
+            ending = {"deploymentId": site.deployments[0].id, "deploymentWaitType": "TERMINATION_WAIT"}
+            aws.cloud.call("codedeploy", "ContinueDeployment", **ending)
+            aws.cloud.settle()
+            site.start_pipeline("web:9")
+
+    aws.cloudformation.on_event = deploy_before_the_rollback
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:9"})

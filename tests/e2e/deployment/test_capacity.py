@@ -11,7 +11,10 @@ NO_SURGE = {"Deployment": {"Capacity": None}}
 
 @pytest.fixture
 def aws(make_aws, switches):
-    return make_aws(switches, provider_parameters={"AllowSurge": "true"})
+    """For AWS's default deregistration delay, a stopped task keeps its room and its requests."""
+    account = make_aws(switches, provider_parameters={"AllowSurge": "true"})
+    account.cloud.ecs.scheduler.deactivation_seconds = 300
+    return account
 
 
 def group_of(site):
@@ -241,3 +244,61 @@ def test_two_services_borrow_from_one_group_in_turn(aws):
     aws.clock.at(returned, lambda: aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag]))
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
     assert aws.gateway.calls("SetDesiredCapacity")[0].time >= returned
+
+
+@pytest.mark.parametrize("seconds", [1, 100, 310])
+def test_a_cancel_while_instances_are_being_given_back(aws, seconds):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject(
+        "after", "UpdateContainerInstancesState", run=lambda _: aws.clock.after(seconds, cancel)
+    )
+
+    def cancel():
+        if site.stack.is_going_forward:
+            site.stack.cancel()
+
+    site.update(Image="web:2")
+    assert site.serving == {"web:1" if site.stack.status == ROLLED_BACK else "web:2"}
+    assert site.stack.status in (ROLLED_BACK, "UPDATE_COMPLETE")
+    assert_given_back(site)
+
+
+def test_an_instance_that_cannot_be_terminated_takes_tasks_again(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject("deny", "TerminateInstanceInAutoScalingGroup", always=True)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert "2 borrowed instances" in site.attribute("Warnings")
+    assert_given_back(site, size=4)
+
+
+def test_a_healthy_release_is_not_rolled_back_for_the_time_that_surge_waits(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject("after", "SetDesiredCapacity", run=lambda _: aws.clock.skip(120))
+    assert site.update({"Deployment": {"TimeoutMinutes": 7}}, Image="web:2") == "UPDATE_COMPLETE"
+    assert "ended early" in site.attribute("Warnings")
+    assert_given_back(site)
+
+
+def test_instances_that_never_join_are_waited_for_cheaply_and_not_for_long(aws):
+    site = Releases(aws, EXAMPLE)
+    del aws.cloud.autoscaling.launches[group_of(site).name]
+    calls, began = len(aws.gateway.journal), aws.clock.now()
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert "did not join cluster" in site.reason
+    assert len(aws.gateway.journal) - calls <= aws.clock.now() - began < 1200
+
+
+def test_a_shortage_that_the_check_cannot_see_is_reported_within_a_minute(aws):
+    site = Releases(aws, EXAMPLE, NO_SURGE)
+    spare = aws.cloud.ecs.add_instance(site.stack.ref("Cluster"))
+    aws.gateway.inject("before", "CreateDeployment", run=lambda _: setattr(spare, "agent_connected", False))
+    began = aws.clock.now()
+    assert site.update(Image="web:2") == ROLLED_BACK
+    assert "unable to place a task" in site.reason
+    assert aws.clock.now() - began < 60
+
+
+def test_an_unquoted_off_turns_the_check_off(aws):
+    site = Releases(aws, EXAMPLE, {"Deployment": {"Capacity": {"Check": False}, "WaitFor": "None"}})
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert not aws.gateway.calls("ListContainerInstances")

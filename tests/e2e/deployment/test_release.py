@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from e2e.deployment.releases import CANARY, TWO_DAYS, Releases
+from e2e.deployment.releases import APPROVAL, CANARY, TWO_DAYS, Releases
 
 FORTY_MINUTE_CANARY = {
     "Type": "AWS::CodeDeploy::DeploymentConfig",
@@ -19,13 +19,6 @@ FORTY_MINUTE_CANARY = {
     },
 }
 SLOW = {"Slow": FORTY_MINUTE_CANARY, "Deployment": {"DeploymentConfigName": {"Ref": "Slow"}}}
-APPROVAL = {
-    "DeploymentGroup": {
-        "BlueGreenDeploymentConfiguration": {
-            "DeploymentReadyOption": {"ActionOnTimeout": "STOP_DEPLOYMENT", "WaitTimeInMinutes": 600}
-        }
-    }
-}
 
 
 def appspec(deployment):
@@ -259,5 +252,24 @@ def test_the_id_and_the_marker_keep_their_stored_form(aws):
     hashes = r"request=\w{8} operation=\w{8} from=\w{12} to=\w{12}"
     description = site.deployments[0].request["description"]
     assert re.fullmatch(
-        rf"cfn-bluegreen:1 owner={owner} kind=release {hashes} was=\S+-web:1 by=", description
+        rf"cfn-bluegreen:1 owner={owner} kind=release {hashes} was=\S+-web:1 at=80:web by=", description
     )
+
+
+def test_security_groups_that_are_left_out_stay_as_they_are(aws):
+    site = Releases(aws)
+    network = {"AwsvpcConfiguration": {"Subnets": ["subnet-0bbb"]}}
+    assert site.update({"Deployment": {"NetworkConfiguration": network}}) == "UPDATE_COMPLETE"
+    live = site.service.primary.settings["networkConfiguration"]["awsvpcConfiguration"]
+    assert (live["subnets"], live["securityGroups"]) == (
+        ["subnet-0bbb"],
+        [site.stack.ref("TaskSecurityGroup")],
+    )
+
+
+def test_a_service_without_security_groups_is_deployed(aws):
+    network = {"AwsvpcConfiguration": {"Subnets": ["subnet-0bbb"]}}
+    site = Releases(
+        aws, edits={name: {"NetworkConfiguration": network} for name in ("Service", "Deployment")}
+    )
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})

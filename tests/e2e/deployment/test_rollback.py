@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from e2e.deployment.releases import CANARY, Releases
+from e2e.deployment.releases import APPROVAL, CANARY, Releases
 from localaws.switches import FLIPPED, USUAL
 
 ALARMED = {"AlarmConfiguration": {"Enabled": True, "Alarms": [{"Name": "errors"}]}}
@@ -26,7 +26,7 @@ def assert_restored(site, image="web:1"):
     assert site.update(Image="web:good") == "UPDATE_COMPLETE"
 
 
-def test_a_crashing_image_is_reported_with_its_exit_code_within_a_minute(aws, site):
+def test_a_crashing_image_is_reported_with_its_exit_code_without_a_timeout(aws, site):
     aws.cloud.ecs.crash_image("web:2", exit_code=137)
     began = aws.clock.now()
     site.update(Image="web:2")
@@ -162,3 +162,75 @@ def test_the_rarer_answers_of_aws(make_aws, base, oddity, minutes):
     aws.cloudformation.fail_after("Deployment")
     site.update(Image="web:4")
     assert_restored(site, "web:2")
+
+
+def test_a_port_that_the_reverted_update_added_goes_back_too(aws):
+    site = Releases(aws, TerminationWaitMinutes=0)
+    moved = [{"Name": "app", "Image": "web:2", "PortMappings": [{"ContainerPort": 8080}]}]
+    release = {"ContainerName": "app", "ContainerPort": 8080, "WaitFor": "Succeeded"}
+    aws.cloudformation.fail_after("Deployment")
+    site.update({"TaskDefinition": {"ContainerDefinitions": moved}, "Deployment": release})
+    assert_restored(site)
+
+
+def test_an_added_network_goes_back_or_the_rollback_says_that_it_could_not(aws, switches):
+    site = Releases(aws, edits={"Deployment": {"NetworkConfiguration": None}}, TerminationWaitMinutes=0)
+    release = {
+        "NetworkConfiguration": {
+            "AwsvpcConfiguration": {"Subnets": "subnet-0bad", "SecurityGroups": "sg-0bad"}
+        }
+    }
+    aws.cloudformation.fail_after("Deployment")
+    assert site.update({"Deployment": release | {"WaitFor": "Succeeded"}}) == ROLLED_BACK
+    stays = "subnet-0bad" in str(site.service.primary.settings)
+    assert stays == switches.service_follows_primary
+    assert stays == ("NetworkConfiguration is not recorded" in site.attribute("Warnings"))
+
+
+def test_a_restoring_deployment_needs_no_approval(aws):
+    site = Releases(aws, edits=APPROVAL)
+    aws.clock.after(
+        60, lambda: aws.cloud.call("codedeploy", "ContinueDeployment", deploymentId=site.deployments[0].id)
+    )
+    aws.cloudformation.fail_after("Deployment")
+    assert site.update({"Deployment": {"WaitFor": "Succeeded"}}, Image="web:2") == ROLLED_BACK
+    assert (site.serving, len(site.deployments)) == ({"web:1"}, 2)
+
+
+def test_the_rollback_succeeds_when_the_group_has_been_deleted(aws):
+    site = Releases(aws)
+    names = {
+        "applicationName": site.stack.ref("Application"),
+        "deploymentGroupName": site.stack.ref("DeploymentGroup"),
+    }
+    aws.cloud.call("codedeploy", "DeleteDeploymentGroup", **names)
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+
+
+def test_a_refused_update_leaves_the_earlier_deployment_running(aws):
+    site = Releases(aws, edits={"Deployment": {"WaitFor": "None"}}, DeploymentConfigName=CANARY)
+    site.update(Image="web:2")
+    aws.cloud.settle()
+    assert site.update({"Deployment": {"ContainerPort": 81}}, Image="web:3") == ROLLED_BACK
+    site.sit_out()
+    assert site.serving == {"web:2"}
+
+
+def test_a_duplicates_own_trouble_does_not_take_back_a_finished_release(aws):
+    site = Releases(aws, TerminationWaitMinutes=60)
+    site.update(Image="web:2")
+    request = aws.requests[-1]
+    site.stack.status = "UPDATE_IN_PROGRESS"  # Other resources are still being updated.
+    aws.gateway.inject("deny", "DescribeTargetHealth", always=True)
+    assert aws.deliver(request).status == "FAILED"
+    site.sit_out()
+    assert site.serving == {"web:2"}
+
+
+def test_a_duplicate_of_an_earlier_update_does_nothing_during_the_next(aws):
+    site = Releases(aws, DeploymentConfigName=CANARY)
+    site.update(Image="web:2")
+    earlier = aws.requests[-1]
+    site.when_shifted(10, lambda: aws.function.invoke_async(earlier.event))
+    assert (site.update(Image="web:3"), site.serving) == ("UPDATE_COMPLETE", {"web:3"})
+    assert (len(earlier.answers), len(site.deployments)) == (2, 2)
