@@ -132,7 +132,10 @@ def _one(row: Json, name: str, definitions: Json) -> Json:
 
 def _text(row: Json) -> Json:
     if choices := row.get("choices"):
-        return {"anyOf": [{"enum": choices}, {"type": "string", "pattern": _any_case(*choices)}]}
+        # YAML reads an unquoted Off or On as a boolean.
+        booleans = [each.lower() == "on" for each in choices if each.lower() in ("off", "on")]
+        spelled = {"type": "string", "pattern": _any_case(*choices, *map(str, booleans))}
+        return {"anyOf": [{"enum": choices + booleans}, spelled]}
     if "format" in row:
         return {**SCALAR, "pattern": _padded(row["format"]["pattern"].removeprefix("^").removesuffix("$"))}
     if row["max"] and row["verbatim"]:

@@ -52,11 +52,19 @@ static struct scalar read_boolean(const struct property *row, const char *text)
     return (struct scalar){.value = cJSON_CreateBool(text_equal_any_case(text, "true"))};
 }
 
+/* YAML reads an unquoted Off or On as a boolean. */
+static bool spells(const char *choice, const char *text)
+{
+    return text_equal_any_case(choice, text) ||
+           (text_equal_any_case(choice, "off") && text_equal_any_case(text, "false")) ||
+           (text_equal_any_case(choice, "on") && text_equal_any_case(text, "true"));
+}
+
 static struct scalar read_choice(const struct property *row, const char *text)
 {
     struct buffer choices = {0};
     for (const char *const *choice = row->choices; *choice; choice++) {
-        if (text_equal_any_case(*choice, text))
+        if (spells(*choice, text))
             return (struct scalar){.value = json_string(*choice)};
         buffer_add_item(&choices, choice[1] ? ", " : " or ", *choice);
     }

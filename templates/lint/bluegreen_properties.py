@@ -197,7 +197,9 @@ def _unmet_expectation(row: Json, text: str) -> str | None:
         fits = re.fullmatch(r"[-+]?[0-9]+(\.0)?", text) and least <= float(text) <= most
         return None if fits else f"a whole number from {least} " + (f"to {most}" if "max" in row else "up")
     if choices := ["true", "false"] if row["type"] == "boolean" else row.get("choices"):
-        return None if text.lower() in map(str.lower, choices) else f"one of {', '.join(choices)}"
+        # YAML reads an unquoted Off or On as a boolean.
+        spellings = {text.lower(), {"false": "off", "true": "on"}.get(text.lower())}
+        return None if spellings & set(map(str.lower, choices)) else f"one of {', '.join(choices)}"
     if "format" in row:
         return None if re.search(row["format"]["pattern"], text) else row["format"]["expected"]
     return None if len(text) <= most else f"at most {most} characters long"
