@@ -8,6 +8,10 @@
 #include "domain/traffic.h"
 #include "types.h"
 
+enum {
+    SECONDS_FOR_A_DENIAL_TO_PASS = 10
+};
+
 static const struct property properties[] = {
     {"ListenerArns", PROPERTY_TEXT, REQUIRED | LIST, .max_items = 50, .format = &listener_format,
      .doc = "Listeners of one Application Load Balancer"},
@@ -277,6 +281,10 @@ static struct progress confirm_before(struct request *req, struct progress endin
 /* What failed an Update would often fail its rollback too, all over an entry that carries no traffic. */
 static struct progress excuse_rollback(struct request *req, struct progress progress)
 {
+    /* No later event names the listeners that are given up on, and the role may be rolling back too. */
+    if (error_has_kind(progress.error, ERROR_DENIED) &&
+        request_seconds_in(req, "deniedAt") < SECONDS_FOR_A_DENIAL_TO_PASS && request_seconds_left(req) > 4)
+        return again("AWS to allow the rollback (%s)", progress.error->code);
     if (error_has_kind(progress.error, ERROR_FINAL) || error_has_kind(progress.error, ERROR_DENIED))
         request_warn(req, "The rollback could not restore the association. %s", progress.error->message);
     else if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) < 2)
