@@ -68,6 +68,9 @@ struct reply tasks_describe(struct request *req, const char *cluster, const cJSO
 
 struct reply task_definition_describe(struct request *req, const char *task_definition)
 {
-    return reply_part(ecs(req->aws, "DescribeTaskDefinition", json_of("taskDefinition", task_definition)),
-                      "taskDefinition");
+    struct reply reply = ecs(req->aws, "DescribeTaskDefinition", json_of("taskDefinition", task_definition));
+    /* ECS says only "Unable to describe task definition", and not which. */
+    if (error_has_code(reply.error, "ClientException"))
+        return reply_error(error_explain(reply.error, "Task definition %s was not found.", task_definition));
+    return reply_part(reply, "taskDefinition");
 }
