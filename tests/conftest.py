@@ -9,7 +9,7 @@ import pytest
 from localaws.account import LocalAws
 from localaws.switches import PRESETS, Switches
 
-pytest_plugins = ["e2e.history_options", "terraform_option"]
+pytest_plugins = ["contract.options", "e2e.history_options", "terraform_option"]
 
 ACCOUNTS = pytest.StashKey[list[LocalAws]]()
 LOG_LINES_SHOWN = 60

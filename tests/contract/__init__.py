@@ -1,0 +1,1 @@
+"""What every resource type must do, checked for each type in the registry."""

@@ -1,0 +1,222 @@
+"""Runs a scenario with one fault, and judges how it ended against a run without any."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from contract.scenarios import Scenario
+from contract.site import LOGICAL_ID, Site
+from contract.states import Difference, differences
+from localaws.account import LocalAws
+from localaws.gateway.journal import Call
+from localaws.stack.stack import StackEvent
+from localaws.stack.template import Json
+from localaws.switches import Switches
+
+Kind = Literal["throttle", "server_error", "drop_reply", "deny", "kill", "cancel", "in turn", "at once"]
+PASSING: tuple[Kind, ...] = ("throttle", "server_error", "drop_reply")
+FATAL: tuple[Kind, ...] = ("deny", "kill", "cancel")
+DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
+ROLLED_BACK = ("ROLLBACK_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: Kind
+    operation: str = ""
+    nth: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.kind} at {self.operation} #{self.nth}" if self.operation else f"twice {self.kind}"
+
+
+@dataclass
+class Outcome:
+    status: str
+    reason: str
+    earlier: Json
+    state: Json
+    calls: list[Call]
+    deployments: int
+    warnings: str
+    problems: list[str]
+    """What is wrong whatever the state."""
+
+
+def run(scenario: Scenario, switches: Switches, fault: Fault | None = None) -> Outcome:
+    options = {"AllowSurge": "true"}
+    with LocalAws(switches, function_timeout=scenario.function_timeout, provider_parameters=options) as aws:
+        site = scenario.subject.site(aws, **scenario.parameters)
+        scenario.arrange(site)
+        return disturb(site, scenario, fault)
+
+
+def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
+    site.cloud.settle()
+    earlier = site.cloud.snapshot()
+    only_the_rollback = scenario.ends_in == "UPDATE_ROLLBACK_COMPLETE"
+    calls: list[Call] = []
+
+    def begin(event: StackEvent) -> None:
+        if not only_the_rollback or event.status == "UPDATE_ROLLBACK_IN_PROGRESS":
+            site.aws.cloudformation.on_event = lambda _: None
+            site.gateway.inject("before", always=True, run=calls.append)
+            if fault:
+                _plan(site, fault)
+
+    site.aws.cloudformation.on_event = begin
+    scenario.start(site)
+    status, reason = site.finish(), site.reason
+    if status == "DELETE_FAILED":
+        site.delete()
+    elif status == "UPDATE_ROLLBACK_FAILED" and only_the_rollback:
+        _continue_rollback(site)
+    if fault and _was_put_off(site, scenario, fault):
+        _send_the_next_event(site)
+    return Outcome(
+        status=site.stack.status,
+        reason=reason,
+        earlier=earlier,
+        state=site.state(),
+        calls=calls,
+        deployments=sum(not each.rolls_back for each in site.cloud.codedeploy.deployments.values()),
+        warnings=" ".join(each.attributes.get("Warnings", "") for each in site.stack.resources.values()),
+        problems=_broken_rules(site),
+    )
+
+
+def faults_of(clean: Outcome) -> list[Fault]:
+    at_calls = [Fault(kind, *place) for place in _places(clean.calls) for kind in (*PASSING, *FATAL)]
+    return [*map(Fault, DUPLICATES), *at_calls]
+
+
+def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) -> list[str]:
+    """What is wrong with the outcome. Each exception to the rule has a function below that explains it."""
+    if outcome.status == clean.status:
+        left = differences(outcome.state, clean.state)
+        wrong = [str(each) for each in left if not _stays_borrowed(fault, each, outcome)]
+        if outcome.deployments != clean.deployments + _rollback_looks_like_an_update(scenario, fault):
+            wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
+    elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
+        if _stays_after_traffic_moved(scenario, outcome, clean):
+            return outcome.problems
+        left = differences(outcome.state, outcome.earlier)
+        wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
+    else:
+        wrong = [f"it should have ended in {clean.status}"]
+    return outcome.problems + wrong
+
+
+def _stays_after_adoption(scenario: Scenario, left: Difference, outcome: Outcome, clean: Outcome) -> bool:
+    """An adoption that is rolled back releases the resource, but keeps the template's settings that it wrote.
+
+    The rollback is a Delete, and nothing stores what the resource was like before.
+    """
+    is_the_templates = left.path not in {each.path for each in differences(outcome.state, clean.state)}
+    return scenario.title == "adopt" and is_the_templates and "cfn-bluegreen:" not in left.path
+
+
+def _stays_after_traffic_moved(scenario: Scenario, outcome: Outcome, clean: Outcome) -> bool:
+    """A Create's rollback is a Delete, which leaves the service alone once the traffic has moved."""
+    return scenario.name == "EcsDeployment-deploy-on-create" and not differences(outcome.state, clean.state)
+
+
+def _stays_borrowed(fault: Fault, left: Difference, outcome: Outcome) -> bool:
+    """Instances that the role may not terminate go back into service, with a warning."""
+    return (
+        (fault.kind, fault.operation) == ("deny", "TerminateInstanceInAutoScalingGroup")
+        and "could not be given back" in outcome.warnings
+        and (
+            left.path.endswith("/DesiredCapacity")
+            or (left.path == "/ecs/instances/main" and set(left.found) == {"ACTIVE"})
+        )
+    )
+
+
+def _was_put_off(site: Site, scenario: Scenario, fault: Fault) -> bool:
+    """A denial does not fail a rollback, or a good release that cannot give its instances back.
+
+    The answer must warn of it, and the next event must finish the work.
+    """
+    may_warn = scenario.title in ("rollback", "surge") and fault.operation != "DescribeStacks"
+    return fault.kind == "deny" and may_warn and "AccessDenied" in site.attributes.get("Warnings", "")
+
+
+def _send_the_next_event(site: Site) -> None:
+    status, properties = site.stack.status, site.stack.resources[LOGICAL_ID].properties
+    site.send("Update", properties | {"ServiceTimeout": 3000}, old=properties, physical_id=site.id)
+    site.stack.enter(status)
+
+
+def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
+    """Only DescribeStacks tells them apart. An Update deploys the old release; a rollback stops the new."""
+    return scenario.name == "EcsDeployment-rollback" and fault == Fault("deny", "DescribeStacks", 1)
+
+
+def _places(calls: list[Call]) -> Iterator[tuple[str, int]]:
+    """Every call, except that a read which repeats with no write in between counts only twice."""
+    made: Counter[str] = Counter()
+    repeats: Counter[str] = Counter()
+    for call in calls:
+        if call.is_write:
+            repeats.clear()
+        made[call.operation] += 1
+        repeats[key := f"{call.operation} {call.params}"] += 1
+        if repeats[key] <= 2:
+            yield call.operation, made[call.operation]
+
+
+def _plan(site: Site, fault: Fault) -> None:
+    def cancel(_: Call) -> None:
+        if site.stack.is_going_forward:
+            site.stack.interrupt()
+
+    inject = functools.partial(site.gateway.inject, operation=fault.operation, nth=fault.nth)
+    match fault.kind:
+        case "in turn" | "at once":
+            site.aws.cloudformation.custom.duplicates = fault.kind
+        case "kill":
+            # After the call has had its effect. To die before it is to die after the previous one.
+            inject("after", run=lambda _: site.aws.function.kill_worker())
+        case "cancel":
+            # Throttled too, so that the rollback overtakes the request while that backs off.
+            inject("before", run=cancel)
+            inject("throttle")
+        case _:
+            inject(fault.kind)
+
+
+def _continue_rollback(site: Site) -> None:
+    """ContinueUpdateRollback, which sends the same Update as a new request."""
+    event = site.requests("Update")[-1].event
+    answer = site.send(
+        "Update",
+        event["ResourceProperties"],
+        old=event["OldResourceProperties"],
+        physical_id=event["PhysicalResourceId"],
+        stack_status="UPDATE_ROLLBACK_IN_PROGRESS",
+    )
+    site.stack.enter("UPDATE_ROLLBACK_COMPLETE" if answer.status == "SUCCESS" else "UPDATE_ROLLBACK_FAILED")
+
+
+def _broken_rules(site: Site) -> list[str]:
+    requests = site.aws.requests
+    disputed = [each for each in requests if len({(a.status, a.physical_id) for a in each.answers}) > 1]
+    return [
+        *site.aws.violations,
+        *(
+            f"{each.operation} #{each.nth} was never called"
+            for each in site.gateway.faults
+            if each.operation and not each.fired
+        ),
+        *map(str, site.cloud.breaches),
+        *(f"{each.type} got no answer" for each in requests if not each.answers),
+        *(f"the answers to one {each.type} disagree: {each.answers}" for each in disputed),
+        *(f"cleanup gave up on {each.physical_id}" for each in site.stack.abandoned),
+        *(
+            f"an instance was terminated under its tasks: {each}"
+            for each in site.cloud.autoscaling.casualties
+        ),
+    ]

@@ -1,0 +1,57 @@
+"""A fault at each AWS call in turn. A sample runs by default, and all of it with --full-sweep."""
+
+import random
+
+import pytest
+
+from contract import sweep
+from contract.scenarios import SCENARIOS
+
+FAULTS_IN_A_SAMPLE = 5
+
+
+def assert_survives(scenario, switches, choose):
+    """`choose` picks from all the scenario's faults. Returns how many it picked."""
+    clean = sweep.run(scenario, switches)
+    assert (clean.status, clean.reason, clean.problems) == (scenario.ends_in, "", [])
+    faults = choose(sweep.faults_of(clean))
+    assert faults
+    findings = []
+    for fault in faults:
+        outcome = sweep.run(scenario, switches, fault)
+        if wrong := sweep.judge(scenario, fault, outcome, clean):
+            findings.append(f"{fault}: {outcome.status} {outcome.reason}" + "\n    ".join(["", *wrong]))
+    assert not findings, "\n".join(findings)
+    return len(faults)
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
+    def choose(faults):
+        if request.config.getoption("--full-sweep"):
+            return faults
+        chance = random.Random(f"{request.config.getoption('--sweep-seed')} {request.node.name}")
+        return chance.sample(faults, min(len(faults), FAULTS_IN_A_SAMPLE))
+
+    request.node.user_properties.append(("faults", assert_survives(SCENARIOS[name], switches, choose)))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "operation"),
+    [
+        # A request that backed off wrote after its own rollback.
+        ("EcsDeploymentGroup-create", "cancel", "CreateDeploymentGroup"),
+        ("BlueGreenListener-update", "cancel", "DescribeServices"),
+        ("EcsDeployment-update", "cancel", "CreateDeployment"),
+        ("EcsDeployment-surge", "cancel", "SetDesiredCapacity"),
+        # A continued rollback stopped its own restoration and began another.
+        ("EcsDeployment-restore", "kill", "CreateDeployment"),
+        # A rollback gave up at the first denial, and left a rule that no later event would remove.
+        ("TargetGroupAssociation-rollback", "deny", "DeleteRule"),
+    ],
+)
+def test_a_fault_that_once_did_harm(name, kind, operation, switches):
+    def choose(faults):
+        return [fault for fault in faults if (fault.kind, fault.operation) == (kind, operation)]
+
+    assert_survives(SCENARIOS[name], switches, choose)
