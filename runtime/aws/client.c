@@ -138,6 +138,10 @@ static struct reply call_with_retries(const struct aws *aws, const struct servic
     bool repeatable = !is_write(operation) || service->protocol == PROTOCOL_REST;
 
     for (int attempt = 1;; attempt++) {
+        const struct error *veto =
+            aws->before_write && is_write(operation) ? aws->before_write(aws->context) : NULL;
+        if (veto)
+            return reply_error(veto);
         struct http_response response = send_signed(aws, service, endpoint, &wire);
         struct reply reply = reply_in(&response, service, endpoint, operation);
         log_line(LOG_DEBUG, "%s:%s: %s", service->name, operation, reply.error ? reply.error->message : "ok");
@@ -153,6 +157,8 @@ static struct reply call_with_retries(const struct aws *aws, const struct servic
         if (attempt == MOST_ATTEMPTS || pause < SHORTEST_PAUSE)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNAVAILABLE));
         aws->platform->sleep(pause);
+        if (aws->after_pause)
+            aws->after_pause(aws->context);
     }
 }
 
@@ -165,9 +171,5 @@ struct reply aws_call(struct aws *aws, enum aws_service service, const char *ope
     if (endpoint.error)
         return reply_error(endpoint.error);
 
-    if (aws->before_write && is_write(operation))
-        error = aws->before_write(aws->context);
-    if (error)
-        return reply_error(error);
     return call_with_retries(aws, service_of(service), &endpoint, operation, input ? input : json_object());
 }

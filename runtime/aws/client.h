@@ -12,8 +12,10 @@ struct aws {
     const char *trace_id; /* passed on, so that Lambda's loop detection sees the chain of hand-overs */
     millis deadline;      /* no call or pause goes past it */
 
-    /* Optional. Runs before each write, and can forbid it. */
+    /* Optional. Runs before each attempt at a write, and can forbid it. */
     const struct error *(*before_write)(void *context);
+    /* Optional. Runs after the pause before a retry, in which much may have happened. */
+    void (*after_pause)(void *context);
     void *context;
 };
 

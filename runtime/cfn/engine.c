@@ -23,6 +23,13 @@ static const struct error *before_write(void *context)
     return cancel;
 }
 
+/* A rollback can overtake a request that backs off, so the stack is looked at again before a write. */
+static void after_pause(void *context)
+{
+    struct run *run = context;
+    run->step_may_write = false;
+}
+
 static bool can_undo(const struct run *run)
 {
     return run->type->undo && !run->request.failure && run->request.type != REQUEST_DELETE;
@@ -274,6 +281,7 @@ struct verdict engine_run(const struct platform *platform, const struct resource
     };
     run.request = request_of(&event, &run.aws);
     run.aws.before_write = before_write;
+    run.aws.after_pause = after_pause;
     run.aws.context = &run;
 
     const struct error *error = find_type(&run, types);
