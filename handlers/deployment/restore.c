@@ -122,6 +122,15 @@ static struct progress redeploy_replaced(struct request *req, const struct site 
     return launch(req, site, plan_of_restoration(site, release, hooks));
 }
 
+static bool is_restoration_under_way(const struct request *req, const cJSON *rollout)
+{
+    struct marker own = request_marker(req);
+    struct marker marker = marker_of(rollout);
+    return rollout_is_active(rollout) && text_equal(marker.owner, own.owner) &&
+           text_equal(marker.kind, own.kind) && text_equal(marker.from, own.from) &&
+           text_equal(marker.to, own.to);
+}
+
 static struct progress take_back(struct request *req, const struct site *site, const cJSON *reverted)
 {
     /* While its old tasks run, stopping it sends the traffic back to them. */
@@ -140,6 +149,9 @@ static struct progress take_back(struct request *req, const struct site *site, c
     struct reply holder = site_holder(req, site);
     if (holder.error)
         return failed(holder.error);
+    /* ContinueUpdateRollback is a new request for the same work. */
+    if (is_restoration_under_way(req, holder.body))
+        return launch_follow(req, site, holder.body);
     return holder.body ? launch_take_turn(req, site, holder.body)
                        : redeploy_replaced(req, site, marker_of(reverted));
 }
