@@ -154,6 +154,14 @@ static void scan_token(struct scan *scan)
     }
 }
 
+static const char *syntax_flaw(const char *text, size_t offset)
+{
+    long line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
+    return text_format("is not valid JSON near line %ld (byte %zu)", line, offset + 1);
+}
+
 struct json_reading json_read(const char *text, size_t length, struct json_rules rules)
 {
     char *copy = text_slice(text, length);
@@ -166,7 +174,7 @@ struct json_reading json_read(const char *text, size_t length, struct json_rules
     const char *rest = NULL;
     cJSON *value = cJSON_ParseWithLengthOpts(copy, length, &rest, false);
     if (!value)
-        return (struct json_reading){.flaw = "is not valid JSON"};
+        return (struct json_reading){.flaw = syntax_flaw(text, rest ? (size_t)(rest - copy) : 0)};
     if (!scan.limit_passed && rest + strspn(rest, " \t\r\n") != scan.end)
         return (struct json_reading){value, "goes on after the end of its JSON"};
     return (struct json_reading){value, text_or(scan.limit_passed, scan.flaw)};

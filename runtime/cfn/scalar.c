@@ -19,12 +19,19 @@ static const char *as_text(const struct property *row, const cJSON *given)
     return row->flags & VERBATIM ? text : text_trim(text);
 }
 
+/* A pasted line break or colour code may be the whole mistake, and would not show in a stack event. */
+static const char *with_visible_controls(const char *text)
+{
+    const char *quoted = json_print(json_string(text));
+    return text_slice(quoted + 1, strlen(quoted) - 2);
+}
+
 static struct scalar must_be(const char *expected, const struct property *row, const char *text)
 {
     if (row->flags & SECRET)
         return (struct scalar){.mistake = text_format("must be %s", expected)};
-    return (struct scalar){
-        .mistake = text_format("must be %s, not '%s'", expected, text_shorten(text, LONGEST_QUOTE))};
+    return (struct scalar){.mistake = text_format("must be %s, not '%s'", expected,
+                                                  with_visible_controls(text_shorten(text, LONGEST_QUOTE)))};
 }
 
 /* Only ".0" may follow the digits: "1.000" is a thousand in much of the world. */
