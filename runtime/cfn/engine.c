@@ -49,8 +49,10 @@ static struct progress take_step(struct run *run)
         return failed(error);
     if (run->request.failure)
         return run->type->undo ? run->type->undo(&run->request) : done();
-    return run->request.type == REQUEST_DELETE ? run->type->remove(&run->request)
-                                               : run->type->apply(&run->request);
+    if (run->request.type != REQUEST_DELETE)
+        return run->type->apply(&run->request);
+    /* What a late duplicate would find under its name may belong to a successor. */
+    return run->stack_mood == STACK_NOT_WAITING ? done() : run->type->remove(&run->request);
 }
 
 static const char *duration(millis span)
@@ -84,10 +86,14 @@ static struct progress limit_wait(struct run *run, struct progress progress)
     return cancel ? failed(cancel) : progress;
 }
 
-/* What is being waited for goes on without us, so an outage is sat out for a while. */
-static bool may_sit_out(struct run *run)
+/* An outage is sat out for a while when a wait goes on without us, or when a failure would get the stack
+ * stuck. */
+static bool may_sit_out(struct run *run, const struct error *outage)
 {
-    if (!*run->waiting_for)
+    const struct request *req = &run->request;
+    bool must_not_fail =
+        req->is_rollback || (req->type == REQUEST_DELETE && !id_says_nothing_was_written(req->id));
+    if (!*run->waiting_for && !must_not_fail && !text_contains(outage->code, "Throttl"))
         return false;
     if (!run->outage_began)
         run->outage_began = run_now(run);
@@ -108,9 +114,9 @@ static struct progress reconsider(struct run *run, struct progress progress, boo
         return progress;
     if (*run->waiting_for && run_now(run) >= run->step_deadline)
         return failed(error_explain(progress.error, "%s", timed_out(run)));
-    if (may_sit_out(run)) {
+    if (may_sit_out(run, progress.error)) {
         log_line(LOG_WARN, "%s: Still waiting, though %s", run->request.logical_id, progress.error->message);
-        return again("%s", run->waiting_for);
+        return again("%s", text_or(run->waiting_for, "AWS to answer"));
     }
     /* The invocation ran out under the call, and the next has time for it. */
     if (!first_of_invocation && run_now(run) >= run->schedule.hand_over)

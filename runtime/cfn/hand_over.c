@@ -2,7 +2,8 @@
 
 #include "base/encoding.h"
 
-static const char *const moods[] = {"Unread", "Unknown", "Forward", "RollingBack", "NotWaiting"};
+static const char *const moods[] = {"Unread",     "Unknown",  "Forward",  "RollingBack",
+                                    "NotWaiting", "Deleting", "LivingOn", "OutOfReach"};
 
 cJSON *run_save(const struct run *run)
 {

@@ -11,6 +11,10 @@ enum stack_mood {
     STACK_FORWARD,
     STACK_ROLLING_BACK,
     STACK_NOT_WAITING, /* the event is a late duplicate, or was cancelled before it arrived */
+    /* Only for a Delete. */
+    STACK_DELETING,
+    STACK_LIVING_ON, /* the logical id may have a successor */
+    STACK_OUT_OF_REACH,
 };
 
 struct run {

@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "cfn/verdict.h"
+
 static struct reply describe_stack(struct run *run)
 {
     const cJSON *input = json_of("StackName", json_text(run->event->json, "StackId"));
@@ -34,14 +36,30 @@ static bool predates_operation(const struct run *run, const char *stack_updated)
     return run->event->issued + clock_skew < SECONDS(timegm(&utc));
 }
 
+/* A Delete goes ahead whatever becomes of this call. */
+static enum stack_mood mood_for_delete(const struct run *run, struct reply stack)
+{
+    const char *status = json_text(stack.body, "StackStatus");
+    if (!stack.body)
+        return error_has_kind(stack.error, ERROR_UNAVAILABLE) ? STACK_OUT_OF_REACH : STACK_UNKNOWN;
+    if (text_starts_with(status, "DELETE"))
+        return STACK_DELETING;
+    if (predates_operation(run, json_text(stack.body, "LastUpdatedTime")))
+        return STACK_NOT_WAITING;
+    return text_contains(status, "ROLLBACK") ? STACK_ROLLING_BACK : STACK_LIVING_ON;
+}
+
 static const struct error *read_mood(struct run *run)
 {
     run->stack_mood = STACK_UNKNOWN;
-    if (run->event->source != EVENT_CLOUDFORMATION || run->type->is_offline ||
-        run->request.type == REQUEST_DELETE)
+    if (run->event->source != EVENT_CLOUDFORMATION || run->type->is_offline)
         return NULL;
 
     struct reply stack = describe_stack(run);
+    if (run->request.type == REQUEST_DELETE) {
+        run->stack_mood = mood_for_delete(run, stack);
+        return NULL;
+    }
     /* ValidationError: no such stack, as when it is in another account than the provider. */
     if (error_has_kind(stack.error, ERROR_DENIED) || error_has_code(stack.error, "ValidationError")) {
         request_warn(&run->request, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
@@ -62,7 +80,7 @@ static const struct error *read_mood(struct run *run)
 const struct error *stack_watch_begin(struct run *run)
 {
     const struct error *error = run->stack_mood == STACK_UNREAD ? read_mood(run) : NULL;
-    run->request.is_rollback = run->stack_mood == STACK_ROLLING_BACK;
+    run->request.is_rollback = run->request.type == REQUEST_UPDATE && run->stack_mood == STACK_ROLLING_BACK;
     run->request.operation = run->stack_mood == STACK_UNKNOWN
                                  ? text_format("%lld", (long long)run->event->issued)
                                  : run->stack_updated;
@@ -85,23 +103,19 @@ const struct error *stack_watch_check(struct run *run, millis max_age)
     return error_of(ERROR_CANCELLED, "", text_format("%s (%s).", cancelled, json_text(stack, "StackStatus")));
 }
 
-static bool may_clear_remains(struct run *run)
+/* In an outage each of these gives the answer that removes less, since what is found might be serving. */
+bool request_reverts_create(const struct request *req)
 {
-    if (run->event->source != EVENT_CLOUDFORMATION)
-        return true;
-    struct reply stack = describe_stack(run);
-    /* What is found might be serving traffic, so a passing outage is no reason to guess. */
-    if (error_has_kind(stack.error, ERROR_UNAVAILABLE)) {
-        request_warn(&run->request, "Whatever the failed Create made is left in place. %s",
-                     stack.error->message);
-        return false;
-    }
-    return !json_is(stack.body, "StackStatus", "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
+    return run_of(req)->stack_mood == STACK_ROLLING_BACK || run_of(req)->stack_mood == STACK_OUT_OF_REACH;
 }
 
 bool request_may_clear_remains(struct request *req)
 {
-    if (!json_get(req->state, "mayClearRemains"))
-        json_set_flag(req->state, "mayClearRemains", may_clear_remains(run_of(req)));
-    return json_flag(req->state, "mayClearRemains");
+    enum stack_mood mood = run_of(req)->stack_mood;
+    if (mood == STACK_OUT_OF_REACH)
+        request_warn(req,
+                     "Whatever the failed Create made is left in place, since its stack could not be read.");
+    if (mood == STACK_UNKNOWN)
+        return !id_says_nothing_was_written(req->id);
+    return mood == STACK_ROLLING_BACK || mood == STACK_DELETING;
 }
