@@ -1,6 +1,7 @@
 /*
  * The state: `added` names what this request registered, `displaced` is the function that it took out to make
- * room, and `committed` says that old targets may be gone.
+ * room, `refused` lists what a rollback could not put back, and `committed` says that old targets may be
+ * gone.
  */
 #include "registration/change.h"
 
@@ -84,10 +85,11 @@ static const struct error *displace(struct request *req, struct change *change, 
     return error ? error : roster_add(req, &change->roster, newcomers);
 }
 
-/* A function's permission, or an instance's start, can lag behind the resource that this one depends on. */
+/* A function's permission, an instance's start and a displaced function's leaving can all take a moment. */
 static bool may_yet_be_accepted(struct request *req, const struct error *refusal)
 {
-    return (error_has_code(refusal, "InvalidTarget") ||
+    bool is_leaving = error_has_code(refusal, "TooManyTargets") && json_get(req->state, "displaced");
+    return (is_leaving || error_has_code(refusal, "InvalidTarget") ||
             text_contains(refusal->message, "principal does not have permission")) &&
            request_seconds_in(req, "refusedAt") < SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED &&
            request_seconds_left(req) > SECONDS_TO_REPORT_A_REFUSAL;
@@ -101,15 +103,39 @@ static void remember_added(struct request *req, const cJSON *targets)
     json_set(req->state, "added", added);
 }
 
+static bool is_about_the_target(const struct error *refusal)
+{
+    return error_has_code(refusal, "InvalidTarget") || error_has_code(refusal, "ValidationError");
+}
+
+/* An instance is often replaced because it has stopped or is gone. The rollback then does without it. */
+static const struct error *put_back_singly(struct request *req, struct change *change, const cJSON *missing)
+{
+    json_each(target, missing) {
+        const struct error *error = roster_add(req, &change->roster, json_list_of(target));
+        if (error && !is_about_the_target(error))
+            return error;
+        if (!error)
+            continue;
+        request_warn(req, "Target %s could not be put back. %s", json_text(target, "name"), error->message);
+        cJSON *refused = json_edit(req->state, "refused");
+        json_push(refused ? refused : json_set(req->state, "refused", json_list()), target);
+    }
+    return NULL;
+}
+
 struct progress change_admit(struct request *req, struct change *change)
 {
-    const cJSON *missing = targets_except(change->wanted, change->roster.registered);
+    const cJSON *missing = targets_except(targets_except(change->wanted, change->roster.registered),
+                                          json_get(req->state, "refused"));
     if (json_is_empty(missing))
         return done();
     remember_added(req, missing); /* before the call, whose reply may be lost */
     const struct error *error = roster_add(req, &change->roster, missing);
     if (needs_room(req, change, error))
         error = displace(req, change, missing);
+    if (req->is_rollback && is_about_the_target(error))
+        error = put_back_singly(req, change, missing);
     if (error && may_yet_be_accepted(req, error))
         return again("the load balancer to accept the targets (%s)", error->code);
     return look_again_unless(error);
@@ -123,12 +149,22 @@ static bool must_be_healthy(const struct request *req, const struct change *chan
            (change->moves_group && !req->is_rollback);
 }
 
-/* Only new targets count: one that stays, and is ill already, must not stand in the way of removing another.
+static bool has_ready_target(const struct change *change, const cJSON *targets)
+{
+    json_each(target, targets_among(change->roster.registered, targets))
+        if (target_is_ready(target, change->roster.group))
+            return true;
+    return false;
+}
+
+/* A target that stays, and is ill already, holds nothing up, unless the last healthy one is about to leave.
  */
 static const cJSON *first_unready(const struct request *req, const struct change *change)
 {
     cJSON *newcomers = targets_except(change->wanted, change->earlier);
     json_push_all(newcomers, json_get(req->state, "added"));
+    if (!has_ready_target(change, change->wanted) && has_ready_target(change, outgoing(req, change)))
+        json_push_all(newcomers, change->wanted);
     json_each(target, targets_among(change->roster.registered, newcomers))
         if (!target_is_ready(target, change->roster.group))
             return target;
@@ -158,18 +194,27 @@ static const struct error *leave_old_group(struct request *req)
                           claim_to_remove(req));
 }
 
+/* What was there already is claimed last, so that a failure leaves it alone. */
+struct progress change_claim(struct request *req, struct change *change)
+{
+    const cJSON *present = targets_among(change->wanted, change->roster.registered);
+    if (json_count(roster_own(&change->roster, present, CLAIM_FOUND), "") == json_count(present, ""))
+        return done();
+    /* Its last claimant may have been deregistering it meanwhile. */
+    return look_again_unless(claims_write(req, &change->roster.claims, NULL, target_names(present), NULL));
+}
+
 const struct error *change_commit(struct request *req, struct change *change)
 {
-    /* What was there already is claimed last, so that a failure leaves it alone. */
-    const struct error *error =
-        claims_write(req, &change->roster.claims, NULL, target_names(change->wanted), NULL);
-    if (error)
-        return error;
-
     json_set_flag(req->state, "committed", true);
-    error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));
-    /* No Delete comes for the old group from Terraform, nor for the new one after a replacement that failed.
-     */
+    bool none_came_back = json_get(req->state, "refused") &&
+                          json_is_empty(targets_among(change->wanted, change->roster.registered));
+    if (none_came_back) {
+        request_warn(req, "None of the earlier targets could be put back, so the newer ones stay.");
+        return NULL;
+    }
+    const struct error *error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));
+    /* No Delete comes for the old group from Terraform, nor for the new one after a failed replacement. */
     if (!error && change->moves_group && (!req->expects_cleanup || req->is_rollback))
         return leave_old_group(req);
     return error;

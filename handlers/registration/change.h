@@ -14,6 +14,7 @@ struct change {
 CHECKED const struct error *change_read(struct request *req, struct change *change);
 CHECKED struct progress change_admit(struct request *req, struct change *change);
 CHECKED struct progress change_await_health(struct request *req, const struct change *change);
+CHECKED struct progress change_claim(struct request *req, struct change *change);
 /* Removes the old targets. Once it has begun to, there is nothing to undo. */
 CHECKED const struct error *change_commit(struct request *req, struct change *change);
 CHECKED const struct error *change_undo(struct request *req);

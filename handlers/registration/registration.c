@@ -60,6 +60,8 @@ static struct progress apply(struct request *req)
     if (is_done(progress))
         progress = change_await_health(req, &change);
     if (is_done(progress))
+        progress = change_claim(req, &change);
+    if (is_done(progress))
         progress = done_unless(change_commit(req, &change));
     if (!is_done(progress))
         return progress;
@@ -81,9 +83,11 @@ static struct progress remove_targets(struct request *req)
     struct roster roster;
     const struct error *error =
         roster_read(req, text_or(group, json_text(req->properties, "TargetGroupArn")), &roster);
+    const cJSON *holdings = roster_holdings(&roster, json_get(req->properties, "Targets"));
+    /* What was registered before this resource came stays when a rollback takes the resource back. */
+    enum claim least = create_failed || request_reverts_create(req) ? CLAIM_MADE : CLAIM_FOUND;
     if (!error)
-        error = roster_release(req, &roster, roster_holdings(&roster, json_get(req->properties, "Targets")),
-                               create_failed ? CLAIM_MADE : CLAIM_FOUND);
+        error = roster_release(req, &roster, holdings, least);
     return done_unless(error_has_code(error, "TargetGroupNotFound") ? NULL : error);
 }
 

@@ -68,6 +68,26 @@ static const struct error *deregister(struct request *req, const struct roster *
     return NULL;
 }
 
+static const struct error *refresh_claims(struct request *req, struct roster *roster)
+{
+    const char *owner = roster->claims.owner;
+    const struct error *error = claims_read(req, roster->arn, &roster->claims);
+    *roster = roster_seen_by(roster, owner);
+    return error;
+}
+
+/* Another registration may have found a target in place, and claimed it, just before it was deregistered. */
+static const struct error *put_back_newly_claimed(struct request *req, struct roster *roster,
+                                                  const cJSON *gone)
+{
+    const struct error *error = refresh_claims(req, roster);
+    cJSON *claimed = json_list();
+    json_each(target, gone)
+        if (is_claimed_by_others(&roster->claims, json_text(target, "name")))
+            json_push(claimed, target);
+    return error || json_is_empty(claimed) ? error : send_targets(req, roster, "RegisterTargets", claimed);
+}
+
 static const struct error *deregister_unshared(struct request *req, struct roster *roster,
                                                const cJSON *targets)
 {
@@ -75,8 +95,11 @@ static const struct error *deregister_unshared(struct request *req, struct roste
     json_each(target, targets_among(targets, roster->registered))
         if (!is_claimed_by_others(&roster->claims, json_text(target, "name")))
             json_push(going, target);
+    if (json_is_empty(going))
+        return NULL;
     roster->registered = targets_except(roster->registered, going);
-    return json_is_empty(going) ? NULL : deregister(req, roster, going);
+    const struct error *error = deregister(req, roster, going);
+    return error ? error : put_back_newly_claimed(req, roster, going);
 }
 
 /* Claims are dropped only after deregistering, so that a request which is cut short can be run again. */
@@ -91,7 +114,7 @@ const struct error *roster_release(struct request *req, struct roster *roster, c
         return error;
 
     /* Of two claimants that leave together, each first sees the other. */
-    error = claims_read(req, roster->arn, &roster->claims);
+    error = refresh_claims(req, roster);
     return error ? error : deregister_unshared(req, roster, own);
 }
 

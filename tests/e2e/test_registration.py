@@ -111,8 +111,8 @@ def test_health_is_awaited_by_default_only_when_a_target_is_removed(aws, group, 
 
 def test_an_ill_target_that_stays_does_not_block_a_removal(aws, group):
     aws.cloud.elbv2.unhealthy_targets.add(A)
-    assert group.stack(A, B).edit("Targets", Targets=listing(A)).status == "UPDATE_COMPLETE"
-    assert group.targets == {A}
+    assert group.stack(A, B, C).edit("Targets", Targets=listing(A, C)).status == "UPDATE_COMPLETE"
+    assert group.targets == {A, C}
 
 
 def test_an_empty_list_removes_every_target(group):
@@ -297,3 +297,42 @@ def test_a_group_without_room_for_the_claims_is_left_unchanged(aws):
     addresses = [f"10.0.0.{number + 1}" for number in range(37)]
     assert "it would need 51 tags" in group.stack(*addresses).reason() and not aws.gateway.writes()
     assert group.stack(*addresses[:36]).status == "CREATE_COMPLETE"
+
+
+def test_the_last_healthy_target_stays_for_an_ill_one_that_is_already_in(aws, group):
+    stack = group.stack(A, WaitFor="Healthy")
+    aws.cloud.elbv2.unhealthy_targets.add(B)
+    stack.edit("Targets", Targets=listing(A, B), WaitFor=None)
+    assert stack.edit("Targets", Targets=listing(B), TimeoutMinutes=1).status == ROLLED_BACK
+    assert group.healthy == {A}
+
+
+def test_the_rollback_of_a_create_leaves_a_target_that_was_there_before(aws, group):
+    group.by_hand("RegisterTargets", A)
+    other = group.holding(C)
+    stack = aws.create_stack(template(aws, Other=other))
+    aws.cloudformation.fail_after("Targets")
+    assert stack.update(template(aws, Other=other, Targets=group.holding(A, B))).status == ROLLED_BACK
+    assert group.targets == {A, C}
+
+
+def test_a_rollback_keeps_the_new_instance_when_the_old_one_has_stopped(aws, group):
+    stack = group.stack(A)
+    aws.cloud.elbv2.stopped_instances.add(A)
+    aws.cloudformation.fail_after("Targets")
+    assert (stack.edit("Targets", Targets=listing(B)).status, group.targets) == (ROLLED_BACK, {B})
+    assert "could not be put back" in stack.attribute("Targets", "Warnings")
+    stack.delete()
+    assert group.targets == set()
+
+
+def test_a_target_that_moves_between_registrations_in_one_update_is_not_lost(aws, group):
+    lists = [
+        {"X": group.holding(A, B), "Y": group.holding(C)},
+        {"X": group.holding(B), "Y": group.holding(A, C)},
+    ]
+    stack = aws.create_stack(template(aws, **lists[0]))
+    aws.cloudformation.parallel = True
+    for turn in range(1, 11):
+        assert stack.update(template(aws, **lists[turn % 2])).status == "UPDATE_COMPLETE"
+        assert group.targets == {A, B, C}
