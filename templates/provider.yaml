@@ -210,7 +210,7 @@ Resources:
                   - elasticloadbalancing:ModifyRule
                   - elasticloadbalancing:RemoveTags
                   - elasticloadbalancing:SetRulePriorities
-                Resource: !Sub arn:${AWS::Partition}:elasticloadbalancing:${AWS::Region}:${AWS::AccountId}:listener-rule/app/*
+                Resource: !Sub arn:${AWS::Partition}:elasticloadbalancing:${AWS::Region}:${AWS::AccountId}:listener-rule/*
               - Sid: ManageTargetsAndTheirClaims
                 Effect: Allow
                 Action:

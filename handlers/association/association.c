@@ -58,7 +58,19 @@ static cJSON *distinct_listeners(const cJSON *given)
     return json_distinct(json_get(given, "ListenerArns"), "");
 }
 
-/* A listener's edits: {address, actions} for a route, or {listener, priority} for a new anchor. */
+static bool has_spare_entry(const struct pair *pair, const cJSON *routes)
+{
+    json_each(route, routes)
+        if (forward_weight(route_actions(route), pair->live) == 0 ||
+            forward_weight(route_actions(route), pair->idle) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * A listener's edits: {address, actions} for a route, or {priority, actions} for a new anchor. `first` names
+ * the listener if it had no weight-0 entry before, since only then may a rollback take all of them away.
+ */
 static const struct error *plan_listener(struct request *req, struct pair *pair, const char *listener,
                                          cJSON *edits)
 {
@@ -79,6 +91,7 @@ static const struct error *plan_listener(struct request *req, struct pair *pair,
             continue;
         cJSON *edit = json_push(edits, json_of("listener", listener, "address", route_address(route)));
         json_set(edit, "actions", attached);
+        json_set_text(edit, "first", has_spare_entry(pair, routes.body) ? NULL : listener);
         if (lost && forward_weight(attached, pair->idle) == 0 && !route_is_anchor_shaped(route))
             json_set_text(edit, "redirected", route_title(route));
     }
@@ -91,7 +104,7 @@ static const struct error *plan_listener(struct request *req, struct pair *pair,
         return error_new(
             "Priority %ld is taken on %s by somebody else's rule. Choose another, or leave Priority out.",
             priority, arn_resource(listener));
-    cJSON *edit = json_push(edits, json_of("listener", listener));
+    cJSON *edit = json_push(edits, json_of("listener", listener, "first", listener));
     json_set(edit, "actions", anchor_actions(pair));
     json_set_int(edit, "priority", priority);
     return NULL;
@@ -121,7 +134,7 @@ static const struct error *claim_listeners(struct request *req, const struct pai
         struct claims claims;
         error = claims_read(req, pair->members[i].arn, &claims);
         if (!error)
-            error = claims_write(req, &claims, json_pluck(edits, "listener"),
+            error = claims_write(req, &claims, json_pluck(edits, "first"),
                                  distinct_listeners(req->properties), NULL);
     }
     return error;
@@ -193,7 +206,7 @@ static const struct error *move_anchor(struct request *req, const struct pair *p
         struct reply tags = tags_read(req, route_address(route));
         if (tags.error)
             return tags.error;
-        if (!json_get(tags.body, ANCHOR_TAG))
+        if (!json_get(tags.body, ANCHOR_TAG) || !is_owned_in_stack(tags.body, req->owner))
             continue;
         long present = json_int(route, "Priority");
         long highest = highest_free_priority(routes);
@@ -221,7 +234,7 @@ static const struct error *move_anchors(struct request *req, const struct pair *
 static const struct error *check_new_pair(struct request *req, const struct pair *pair)
 {
     const cJSON *old_pair = json_get(req->old_properties, "TargetGroupArns");
-    if (!old_pair || req->is_rollback ||
+    if (!old_pair ||
         (pair_includes(pair, json_text(old_pair, "0")) && pair_includes(pair, json_text(old_pair, "1"))))
         return NULL;
     cJSON *real_routes = json_list();
@@ -261,7 +274,9 @@ static struct progress await_load_balancer(const struct pair *pair)
 
 static struct progress converge(struct request *req, struct pair *pair)
 {
-    struct progress progress = leave_old(req, pair);
+    struct progress progress = traffic_await_return(req, pair);
+    if (is_done(progress))
+        progress = leave_old(req, pair);
     if (is_done(progress))
         progress = traffic_confirm(req, pair);
     if (is_done(progress))

@@ -1,7 +1,7 @@
 /* Where a deployment happens: the group, its service and pair, and the deployments that bear on a request. */
 #pragma once
 
-#include "deployment/marker.h"
+#include "domain/marker.h"
 #include "domain/pair.h"
 
 struct site {

@@ -3,6 +3,7 @@
 #define OWNER OUR_TAG("owner")
 #define ADOPTED_FROM OUR_TAG("adopted-from")
 #define KEPT_BY OUR_TAG("kept-by")
+#define CREATED_BY OUR_TAG("created-by")
 #define NOBODY "nobody"
 
 bool is_owned(const cJSON *tags)
@@ -18,6 +19,11 @@ bool is_owned_by(const cJSON *tags, const char *owner)
 bool is_of_same_stack(const char *owner, const char *other)
 {
     return text_equal(text_field(owner, '-', 0), text_field(other, '-', 0));
+}
+
+bool is_owned_in_stack(const cJSON *tags, const char *neighbour)
+{
+    return is_of_same_stack(json_text(tags, OWNER), neighbour);
 }
 
 /* The present owner is left out: a release that was cut short can leave it in the list. */
@@ -38,7 +44,9 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
     if (text_equal(owner, req->owner))
         return NULL;
     if (*owner && !is_of_same_stack(owner, req->owner))
-        return error_new("%s already exists and belongs to another stack, so it was left alone.", what);
+        return error_new("%s already exists and belongs to another stack, so it was left alone. If that "
+                         "stack has let it go, remove its cfn-bluegreen: tags.",
+                         what);
     if (!json_flag(req->properties, "AdoptExisting"))
         return error_new("%s already exists and is not this resource's, so it was left alone. %s", what,
                          misfit ? "Choose another, or remove it first."
@@ -54,12 +62,36 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
     return NULL;
 }
 
+/*
+ * A Create that finds its own tag is a duplicate, or else the logical id is back for a resource that it once
+ * retained. That is an adoption too, and its rollback must not delete.
+ */
+static void note_creation(const struct request *req, const cJSON *current, cJSON *tags)
+{
+    const char *request = text_digest(req->request_id, 12);
+    if (req->type == REQUEST_CREATE && json_flag(req->properties, "AdoptExisting")) {
+        if (!current)
+            json_set_text(tags, CREATED_BY, request);
+        else if (!json_is(current, CREATED_BY, request) && !json_get(tags, ADOPTED_FROM))
+            json_set_text(tags, ADOPTED_FROM, NOBODY);
+    }
+    if (json_get(tags, ADOPTED_FROM))
+        json_set(tags, CREATED_BY, NULL);
+}
+
+/* The old properties may be those of an Update that was refused, and name a tag that is somebody else's. */
+static bool was_applied(const cJSON *tags, const cJSON *old_tag)
+{
+    const char *key = json_text(old_tag, "Key");
+    return !text_starts_with(key, OUR_TAG("")) && !text_starts_with(key, "aws:") &&
+           json_is(json_member(tags, key), "", json_text(old_tag, "Value"));
+}
+
 cJSON *ownership_tags(const struct request *req, const cJSON *current)
 {
     cJSON *tags = current ? json_copy(current) : json_object();
     json_each(tag, json_get(req->old_properties, "Tags"))
-        if (!text_starts_with(json_text(tag, "Key"), OUR_TAG("")) &&
-            !text_starts_with(json_text(tag, "Key"), "aws:"))
+        if (was_applied(tags, tag))
             json_set(tags, json_text(tag, "Key"), NULL);
     json_each(tag, json_get(req->properties, "Tags"))
         json_set(tags, json_text(tag, "Key"), json_get(tag, "Value"));
@@ -70,6 +102,7 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current)
         json_set_text(tags, ADOPTED_FROM, json_join(earlier, " "));
     }
     json_set_text(tags, OWNER, req->owner);
+    note_creation(req, current, tags);
 
     if (json_get(tags, ADOPTED_FROM) && !json_flag(req->properties, "AdoptExisting"))
         json_set_text(tags, KEPT_BY, req->owner);

@@ -1,9 +1,11 @@
 /*
- * Whose a group, listener or rule is. Three tags say so, and they are a stored format:
+ * Whose a group, listener or rule is. These tags say so, and they are a stored format:
  *
  *   cfn-bluegreen:owner         the owner
  *   cfn-bluegreen:adopted-from  its earlier owners, oldest first, with spaces between; "nobody" for no tag
  *   cfn-bluegreen:kept-by       an owner that has dropped AdoptExisting, and whose Delete therefore deletes
+ *   cfn-bluegreen:created-by    the hashed request id of a Create with AdoptExisting that found nothing to
+ * adopt
  */
 #pragma once
 
@@ -18,6 +20,7 @@
 
 bool is_owned(const cJSON *tags);
 bool is_owned_by(const cJSON *tags, const char *owner);
+bool is_owned_in_stack(const cJSON *tags, const char *neighbour);
 bool is_of_same_stack(const char *owner, const char *other);
 
 /* Why the request may not manage the resource, or NULL. `misfit` is what rules out adoption, or NULL. */

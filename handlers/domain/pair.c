@@ -156,6 +156,12 @@ const struct error *pair_read_for(struct request *req, const char *load_balancer
                 "new pair of target groups.",
                 target_group_name(member->arn), arn_resource(attached_to));
     }
+    if (!error && !pair->service &&
+        !(json_is_empty(pair->members[0].targets) && json_is_empty(pair->members[1].targets)))
+        request_warn(req,
+                     "Service %s was not found, although the pair has targets. Check ECSService: without the "
+                     "service, a deployment under way cannot be seen.",
+                     service_title(pair->service_reference));
     return error;
 }
 
@@ -193,7 +199,7 @@ const struct error *pair_check_successor(struct request *req, const struct pair 
         if (!json_is_empty(found.body))
             return error_new(
                 "Target group %s has both traffic and targets, so the new pair cannot leave it out. Replace "
-                "the idle group first, deploy, and then replace the other.",
+                "the idle group in an update of its own, deploy, and then replace the other.",
                 target_group_name(arn));
     }
     return NULL;

@@ -86,7 +86,10 @@ static void check_route(const struct preflight *subject, const cJSON *route, str
     const struct pair *pair = subject->pair;
     const cJSON *actions = route_actions(route);
     const char *idle = target_group_name(pair->idle);
-    bool feeds_idle = forward_weight(actions, pair->idle) > 0;
+    /* Under a deployment, that is just what the idle group should get. */
+    bool is_deploying =
+        !subject->traffic_must_be_right && json_count(service_task_sets(pair->service), "") > 1;
+    bool feeds_idle = !is_deploying && forward_weight(actions, pair->idle) > 0;
     cJSON *serious = subject->traffic_must_be_right ? found.failures : found.warnings;
 
     if (text_equal(route_listener(route), group_listener(subject->group, "prodTrafficRoute"))) {

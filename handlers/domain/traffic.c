@@ -1,6 +1,8 @@
 #include "domain/traffic.h"
 
 #include "domain/forward.h"
+#include "domain/marker.h"
+#include "domain/ownership.h"
 #include "domain/rollout.h"
 #include "domain/routes.h"
 
@@ -8,6 +10,22 @@ struct progress traffic_await_calm(struct request *req, const struct pair *pair)
 {
     struct reply shift = rollout_shifting(req, pair->service, pair->service_reference);
     return shift.body ? again("%s", json_text(shift.body, "")) : done_unless(shift.error);
+}
+
+struct progress traffic_await_return(struct request *req, const struct pair *pair)
+{
+    json_each(task_set, req->is_rollback ? json_get(pair->service, "taskSets") : NULL) {
+        const char *id = json_text(task_set, "externalId");
+        if (!text_starts_with(id, "d-") ||
+            pair_includes(pair, json_text(task_set, "loadBalancers.0.targetGroupArn")))
+            continue;
+        struct reply rollout = rollout_describe(req, id);
+        if (!rollout.body || !is_of_same_stack(marker_of(rollout.body).owner, req->owner))
+            return done_unless(rollout.error);
+        const struct error *error = rollout_stop(req, rollout.body);
+        return error ? failed(error) : rollout_await(req, id);
+    }
+    return done();
 }
 
 void traffic_note_write(struct request *req, const struct pair *pair, const char *address)
@@ -45,7 +63,11 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
 const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions, bool *lost)
 {
     *lost = false;
-    if (forward_weight(actions, pair->idle) <= 0)
+    /* Scaled to zero and without task sets, a service has only these weights to say which group is its own.
+     */
+    bool is_dormant = pair->service && json_int(pair->service, "desiredCount") == 0 &&
+                      json_count(pair->service, "taskSets") == 0;
+    if (is_dormant || forward_weight(actions, pair->idle) <= 0)
         return NULL;
     struct reply targets = pair_targets(req, pair, pair->idle);
     *lost = !targets.error && json_is_empty(targets.body);

@@ -8,6 +8,11 @@
 
 /* Done when no deployment is shifting. Read the pair first, the routes next, and ask this last. */
 CHECKED struct progress traffic_await_calm(struct request *req, const struct pair *pair);
+/*
+ * A rollback begins with this. If the reverted update both changed the pair and deployed to its new group,
+ * the old pair cannot come back until that deployment has, and the deployment's own rollback comes too late.
+ */
+CHECKED struct progress traffic_await_return(struct request *req, const struct pair *pair);
 
 /* Sends the actions and any other changes to a route's address, in one call or none. Either may be NULL. */
 CHECKED const struct error *traffic_write(struct request *req, const struct pair *pair, const char *address,

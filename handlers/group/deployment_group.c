@@ -1,11 +1,12 @@
 /* Custom::EcsDeploymentGroup. */
 #include <string.h>
 
-#include "deployment/marker.h"
+#include "domain/marker.h"
 #include "domain/ownership.h"
 #include "domain/preflight.h"
 #include "domain/rollout.h"
 #include "domain/routes.h"
+#include "domain/traffic.h"
 #include "group/identity.h"
 #include "group/settings.h"
 #include "types.h"
@@ -125,10 +126,29 @@ static const struct error *check_new_pair(struct request *req, const cJSON *grou
         return NULL;
     struct reply routes =
         reply_unless(routes_of_listener(req, group_listener(group, "prodTrafficRoute")), "ListenerNotFound");
-    /* A rollback goes back to a pair that was in use a moment ago, and this type moves no traffic. */
-    if (routes.error || req->is_rollback)
+    if (routes.error)
         return routes.error;
     return pair_check_successor(req, pair, json_pluck(old_pair, "name"), routes.body);
+}
+
+static struct progress clear_way_for_pair(struct request *req, const cJSON *group, const struct pair *pair)
+{
+    struct progress progress = traffic_await_return(req, pair);
+    if (is_done(progress))
+        progress = done_unless(check_new_pair(req, group, pair));
+    return is_done(progress) ? await_free_listeners(req, group) : progress;
+}
+
+/* A setting that the template leaves out takes its default, and releasing the group does not bring it back.
+ */
+static void warn_of_adopted_settings(struct request *req, const cJSON *changes)
+{
+    struct buffer names = {0};
+    json_each(change, changes)
+        buffer_add_item(&names, ", ", change->string);
+    if (names.length > 0)
+        request_warn(req, "The adoption changes %s to match the template. A rollback will not undo that.",
+                     buffer_text(&names));
 }
 
 static struct progress converge(struct request *req, const char *name, const cJSON *group, const cJSON *tags)
@@ -136,15 +156,14 @@ static struct progress converge(struct request *req, const char *name, const cJS
     struct pair pair;
     cJSON *changes = group_changes(req->properties, group, req->is_rollback ? req->old_properties : NULL);
     const struct error *error = examine(req, &pair, json_get(changes, "ecsServices") != NULL);
-    if (!error)
-        error = check_new_pair(req, group, &pair);
-    if (error)
-        return failed(error);
-    struct progress progress =
-        json_get(changes, "loadBalancerInfo") ? await_free_listeners(req, group) : done();
+    struct progress progress = done_unless(error);
+    if (is_done(progress) && json_get(changes, "loadBalancerInfo"))
+        progress = clear_way_for_pair(req, group, &pair);
     if (!is_done(progress))
         return progress;
 
+    if (!is_owned_by(tags, req->owner))
+        warn_of_adopted_settings(req, changes);
     error = tags_write(req, own_arn(req, name), tags, ownership_tags(req, tags));
     if (!error && !json_is_empty(changes)) {
         json_set(changes, "applicationName", json_get(group, "applicationName"));
@@ -172,9 +191,12 @@ static struct progress let_go(struct request *req, struct reply found)
     const char *application = json_text(found.body, "applicationName");
     const char *name = json_text(found.body, "deploymentGroupName");
     const char *arn = group_arn(req, application, name);
-    struct reply tags = reply_unless(tags_read(req, arn), "DeploymentGroupDoesNotExistException");
-    if (!tags.body)
-        return done_unless(tags.error);
+    struct reply tags = tags_read(req, arn);
+    /* The tag calls have no error of their own for a group that a duplicate has just deleted. */
+    struct reply again_found =
+        error_has_kind(tags.error, ERROR_FINAL) ? deployment_group_describe(req, application, name) : found;
+    if (tags.error)
+        return again_found.body || again_found.error ? failed(tags.error) : done();
     if (!ownership_allows_delete(tags.body, req->owner))
         return done_unless(tags_write(req, arn, tags.body, ownership_released(tags.body, req->owner)));
 
@@ -241,8 +263,8 @@ static struct progress apply(struct request *req)
         group_names_service(identity.group, req->properties) ? NULL : "it is for another service";
     const struct error *objection =
         tags.error ? tags.error : ownership_objection(req, tags.body, what, misfit);
-    return objection ? out_of_reach(req, objection, identity.group)
-                     : converge(req, identity.name, identity.group, tags.body);
+    progress = objection ? failed(objection) : converge(req, identity.name, identity.group, tags.body);
+    return progress.error ? out_of_reach(req, progress.error, identity.group) : progress;
 }
 
 static bool could_be_a_name(const char *id)

@@ -1,3 +1,7 @@
+/*
+ * The state: `created` says that this request made the entry, `adopting` that it is taking it over, and
+ * `converged` that its changes are written.
+ */
 #include "listener/routing.h"
 
 #include "domain/forward.h"
@@ -61,16 +65,16 @@ static const cJSON *entry_actions(const struct job *job)
 /* Groups outside the pair may be given by name too. */
 static const struct error *resolve_other_groups(struct request *req, struct job *job)
 {
-    cJSON *entries = forward_entries(job->actions);
-    json_each_editable(entry, entries) {
-        const char *reference = json_text(entry, "TargetGroupArn");
+    cJSON *destinations = forward_entries(job->actions);
+    json_each_editable(destination, destinations) {
+        const char *reference = json_text(destination, "TargetGroupArn");
         if (text_starts_with(reference, "arn:") || pair_includes(&job->pair, reference))
             continue;
         struct reply group = target_group_describe(req, reference);
         if (!group.body)
             return group.error ? group.error : error_new("Target group %s does not exist.", reference);
-        json_set(entry, "TargetGroupArn", json_get(group.body, "TargetGroupArn"));
-        job->actions = actions_with_entries(job->actions, entries);
+        json_set(destination, "TargetGroupArn", json_get(group.body, "TargetGroupArn"));
+        job->actions = actions_with_entries(job->actions, destinations);
     }
     return NULL;
 }
@@ -112,8 +116,7 @@ static struct progress create(struct request *req, struct job *job)
 
     cJSON *input = json_with(job->kind->actions_member, actions.body);
     json_set(input, "Tags", tags_to_list(ownership_tags(req, NULL)));
-    /* Even on success the next look decides whose it is: identical settings return the other party's
-     * listener. */
+    /* Even on success the next look decides whose it is: identical settings return another's listener. */
     struct reply created = reply_unless(job->kind->create(req, input), job->kind->slot_taken_code);
     if (created.body) {
         json_set_flag(req->state, "created", true);
@@ -179,30 +182,43 @@ static struct progress write_changes(struct request *req, const struct job *job,
     return actions.body ? look_again_unless(error) : done_unless(error);
 }
 
-/*
- * A rollback that finds its actions in place writes them only for a secret or a repair. What stopped the
- * Update from doing so, a missing permission or a long shift, must not fail the rollback as well.
- */
-static struct progress roll_back_around_actions(struct request *req, struct job *job, const cJSON *tags)
+/* What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update. */
+static const char *lasting_obstacle(const struct request *req, struct progress progress)
 {
-    struct progress progress = write_changes(req, job, tags, actions_needed(req, job));
-    bool is_out_of_time = progress.kind == PROGRESS_WAITING && request_seconds_left(req) <= LAST_POLL_SECONDS;
-    if (!is_out_of_time && !error_has_kind(progress.error, ERROR_DENIED))
-        return progress;
-    request_warn(req, "The actions, and any client secret in them, were left as they are. %s",
-                 is_out_of_time ? text_format("Time ran out waiting for %s.", progress.waiting_for)
-                                : progress.error->message);
-    return write_changes(req, job, tags, reply_of(NULL));
+    if (!req->is_rollback)
+        return NULL;
+    if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) <= LAST_POLL_SECONDS)
+        return text_format("Time ran out waiting for %s.", progress.waiting_for);
+    bool lasts = error_has_kind(progress.error, ERROR_DENIED) || error_has_kind(progress.error, ERROR_FINAL);
+    return lasts ? progress.error->message : NULL;
+}
+
+/* A group that leaves the pair must have neither traffic to lose nor a forward that still names it. */
+static const struct error *check_new_pair(struct request *req, const struct job *job)
+{
+    const cJSON *old_pair = keeps_id(req, job) ? json_get(req->old_properties, "TargetGroupArns") : NULL;
+    const struct error *error = pair_check_successor(req, &job->pair, old_pair,
+                                                     json_list_of(json_with("Actions", entry_actions(job))));
+    json_each(old, error || req->is_rollback ? NULL : old_pair)
+        json_each(destination, forward_entries(job->actions))
+            if (!pair_includes(&job->pair, json_text(old, "")) &&
+                same_target_group(json_text(old, ""), json_text(destination, "TargetGroupArn")))
+                return error_new("%s still forwards to %s, which this update takes out of TargetGroupArns. "
+                                 "Forward to a group of the new pair.",
+                                 job->kind->actions_member, target_group_name(json_text(old, "")));
+    return error;
 }
 
 static struct progress converge(struct request *req, struct job *job, const cJSON *tags)
 {
-    if (req->is_rollback && actions_are_in_place(job))
-        return roll_back_around_actions(req, job, tags);
-    const cJSON *old_pair = keeps_id(req, job) ? json_get(req->old_properties, "TargetGroupArns") : NULL;
-    const struct error *error = pair_check_successor(req, &job->pair, old_pair,
-                                                     json_list_of(json_with("Actions", entry_actions(job))));
-    return error ? failed(error) : write_changes(req, job, tags, actions_needed(req, job));
+    const struct error *error = check_new_pair(req, job);
+    struct progress progress =
+        error ? failed(error) : write_changes(req, job, tags, actions_needed(req, job));
+    const char *obstacle = lasting_obstacle(req, progress);
+    if (!obstacle)
+        return progress;
+    request_warn(req, "The actions, and any client secret in them, were left as they are. %s", obstacle);
+    return write_changes(req, job, tags, reply_of(NULL));
 }
 
 static struct reply misfit_for_adoption(struct request *req, const struct job *job)
@@ -232,10 +248,7 @@ static struct progress manage(struct request *req, struct job *job)
                                     json_text(job->entry, job->kind->slot_member), arn_resource(job->parent));
     const struct error *objection =
         ownership_objection(req, tags.body, title, text_or(json_text(misfit.body, ""), NULL));
-    if (objection && req->is_rollback && keeps_id(req, job)) {
-        request_warn(req, "%s", objection->message);
-        return done();
-    }
+
     json_set_flag(req->state, "adopting", true);
     return objection ? failed(objection) : converge(req, job, tags.body);
 }
@@ -289,13 +302,32 @@ static struct progress clear_failed_replacement(struct request *req, const struc
     return let_go(req, job->kind, req->old_properties, find_made_from(req, job->kind, req->old_properties));
 }
 
-static struct progress answer(const struct job *job)
+static struct progress answer(const struct job *job, const char *arn)
 {
     cJSON *attributes = pair_attributes(&job->pair);
-    json_set_text(attributes, job->kind->arn_member, entry_arn(job));
+    json_set_text(attributes, job->kind->arn_member, arn);
     if (job->kind->add_attributes)
         job->kind->add_attributes(attributes);
-    return done_with(entry_arn(job), attributes);
+    return done_with(arn, attributes);
+}
+
+static struct progress bring_about(struct request *req, struct job *job)
+{
+    struct progress progress = clear_failed_replacement(req, job);
+    if (is_done(progress))
+        progress = done_unless(pair_read_for(req, load_balancer_of(job->parent), &job->pair));
+    if (is_done(progress))
+        progress = traffic_await_return(req, &job->pair);
+    if (is_done(progress))
+        progress = traffic_confirm(req, &job->pair);
+    if (!is_done(progress))
+        return progress;
+
+    struct reply found = find_entry(req, job);
+    job->entry = found.body;
+    if (!found.body)
+        return found.error ? failed(found.error) : create(req, job);
+    return json_flag(req->state, "converged") ? done() : manage(req, job);
 }
 
 struct progress routing_apply(struct request *req, const struct routing_kind *kind)
@@ -303,22 +335,15 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
     struct job job = {
         .kind = kind,
         .parent = json_text(req->properties, kind->parent_member),
+        .pair = {.live = "", .idle = ""},
         .actions = json_copy(json_get(req->properties, kind->actions_member)),
     };
-    struct progress progress = clear_failed_replacement(req, &job);
-    if (is_done(progress))
-        progress = done_unless(pair_read_for(req, load_balancer_of(job.parent), &job.pair));
-    if (is_done(progress))
-        progress = traffic_confirm(req, &job.pair);
-    if (!is_done(progress))
-        return progress;
-
-    struct reply found = find_entry(req, &job);
-    job.entry = found.body;
-    if (!found.body)
-        return found.error ? failed(found.error) : create(req, &job);
-    progress = json_flag(req->state, "converged") ? done() : manage(req, &job);
-    return is_done(progress) ? answer(&job) : progress;
+    struct progress progress = bring_about(req, &job);
+    const char *obstacle = lasting_obstacle(req, progress);
+    if (!obstacle)
+        return is_done(progress) ? answer(&job, entry_arn(&job)) : progress;
+    request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);
+    return answer(&job, req->id);
 }
 
 struct progress routing_remove(struct request *req, const struct routing_kind *kind)

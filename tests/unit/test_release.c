@@ -1,6 +1,6 @@
 #include "deployment/diagnosis.h"
-#include "deployment/marker.h"
 #include "deployment/release.h"
+#include "domain/marker.h"
 #include "suite.h"
 
 static const char stored_marker[] = "cfn-bluegreen:1 owner=aaaa-bbbb kind=release request=11 operation=22 "

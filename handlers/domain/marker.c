@@ -1,4 +1,4 @@
-#include "deployment/marker.h"
+#include "domain/marker.h"
 
 #include <string.h>
 
