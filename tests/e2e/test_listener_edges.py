@@ -1,0 +1,101 @@
+"""Updates of listeners and rules that could lose traffic, and rollbacks that cannot put everything back."""
+
+import pytest
+
+from e2e.routed_service import EDITS, KINDS, RoutedService, edited, forward, ref, with_login
+from localaws.account import EXAMPLES
+
+ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
+
+
+def test_the_weights_of_a_service_that_is_scaled_to_zero_are_kept(aws):
+    template = edited(Service={"DeploymentController": {"Type": "ECS"}, "DesiredCount": 0})
+    del template["Resources"]["Group"]
+    site = RoutedService(aws, template)
+    site.set_weights("Listener", Blue=0, Green=100)
+    before = site.weights("Listener")
+    site.edit("Listener", **EDITS["Listener"])
+    assert site.weights("Listener") == before
+
+
+def test_a_forward_to_a_group_that_leaves_the_pair_is_refused(aws):
+    site = RoutedService(aws).swap()
+    stack = site.stack.edit("Listener", TargetGroupArns=[ref("Spare"), ref("Green")])
+    assert stack.status == ROLLED_BACK
+    assert "still forwards to" in stack.reason("Listener")
+
+
+def test_a_mistyped_service_is_warned_of(aws):
+    site = RoutedService(aws)
+    site.edit("Rule", ECSService={"ClusterName": "main", "ServiceName": "wbe"})
+    assert "main/wbe was not found" in site.warnings("Rule")
+
+
+@pytest.mark.parametrize("retained", [True, False])
+def test_a_rollback_deletes_a_rule_with_adopt_existing_only_if_it_made_it(aws, retained):
+    site = RoutedService(aws)
+    stack, original = site.stack, site.stack.template
+    template = stack.template
+    template["Resources"]["Rule"]["DeletionPolicy"] = "Retain" if retained else "Delete"
+    stack.update(template)
+    template = stack.template
+    del template["Resources"]["Rule"]
+    template["Resources"]["Service"]["DependsOn"] = ["Listener"]
+    stack.update(template)
+    before = set(aws.cloud.elbv2.rules)
+    aws.cloudformation.fail_after("Rule")
+    assert stack.update(edited(original, Rule={"AdoptExisting": True})).status == ROLLED_BACK
+    assert set(aws.cloud.elbv2.rules) == before
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_denied_read_does_not_fail_the_rollback_too(aws, kind):
+    site = RoutedService(aws)
+    aws.gateway.inject("deny", "DescribeServices", always=True)
+    assert site.stack.edit(kind, **EDITS[kind]).status == ROLLED_BACK
+    assert "ecs:DescribeServices" in site.warnings(kind)
+
+
+def test_a_rollback_succeeds_when_a_deleted_rule_cannot_be_made_again(aws):
+    site = RoutedService(aws, Rule=with_login("Rule"))
+    site.edit("Rule", **with_login("Rule", None))
+    aws.cloud.call("elbv2", "DeleteRule", RuleArn=site.stack.ref("Rule"))
+    assert site.stack.edit("Rule", **EDITS["Rule"]).status == ROLLED_BACK
+    assert "ClientSecret" in site.warnings("Rule")
+
+
+def test_a_rollback_succeeds_when_a_new_rule_has_the_old_priority(aws):
+    site = RoutedService(aws)
+    template = edited(site.stack.template, Rule={"Priority": 20})
+    template["Resources"]["New"] = site.stack.template["Resources"]["Rule"] | {"DependsOn": "Rule"}
+    aws.cloudformation.fail_after("New")
+    assert site.stack.update(template).status == ROLLED_BACK
+    assert "Priority 10 is taken" in site.warnings("Rule")
+
+
+def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffic(aws):
+    stack = aws.create_stack(EXAMPLES / "fargate.yaml", Image="web:1")
+    aws.cloud.settle()
+    serving = aws.cloud.serving(stack.ref("ProductionListener"))
+    aws.cloudformation.fail_after("Deployment")
+    assert (
+        stack.update(edited(stack.template, GreenTargetGroup={"Port": 81}), Image="web:2").status
+        == ROLLED_BACK
+    )
+    assert aws.cloud.serving(stack.ref("ProductionListener")) == serving
+    assert stack.update(Image="web:3").status == "UPDATE_COMPLETE"
+
+
+def test_the_role_covers_a_rule_on_a_network_load_balancer(aws):
+    stack = aws.create_stack(EXAMPLES / "nlb.yaml", Image="web:1")
+    template = stack.template
+    listener = template["Resources"]["ProductionListener"]["Properties"]
+    rule = {name: listener[name] for name in ("ServiceToken", "TargetGroupArns", "ECSService")} | {
+        "ListenerArn": ref("ProductionListener"),
+        "Priority": 1,
+        "Conditions": [{"Field": "source-ip", "SourceIpConfig": {"IpAddressType": "ipv4"}}],
+        "Actions": [forward("BlueTargetGroup")],
+    }
+    template["Resources"]["Rule"] = {"Type": "Custom::BlueGreenListenerRule", "Properties": rule}
+    assert stack.update(template).status == "UPDATE_COMPLETE"
+    assert stack.delete().status == "DELETE_COMPLETE"
