@@ -257,8 +257,7 @@ static struct progress leave_old(struct request *req, const struct pair *pair)
         return done();
     const struct error *error = check_new_pair(req, pair);
     struct progress progress =
-        error ? failed(error)
-              : association_detach(req, req->old_properties, req->properties, req->is_rollback);
+        error ? failed(error) : association_detach(req, req->old_properties, pair, req->is_rollback);
     json_set_flag(req->state, "leftOld", is_done(progress));
     return progress;
 }

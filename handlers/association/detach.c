@@ -9,7 +9,8 @@
 struct detaching {
     struct pair pair;
     const char *group_arn;
-    bool is_calm; /* no deployment is shifting, as of this step */
+    cJSON *routes; /* by listener; a write ends the step, so they never go stale */
+    bool is_calm;  /* no deployment is shifting, as of this step */
 };
 
 static bool is_kept(const cJSON *kept, const char *listener, const char *group_arn)
@@ -52,7 +53,11 @@ static struct progress detach_from_route(struct request *req, struct detaching *
 
 static struct progress detach_from_listener(struct request *req, struct detaching *job, const char *listener)
 {
-    struct reply routes = unless_gone(routes_of_listener(req, listener));
+    struct reply routes = reply_of(json_member(job->routes, listener));
+    if (!routes.body) {
+        routes = unless_gone(routes_of_listener(req, listener));
+        json_set(job->routes, listener, routes.body);
+    }
     struct progress overall = done_unless(routes.error);
     json_each(route, routes.body) {
         struct progress progress = detach_from_route(req, job, route);
@@ -66,7 +71,8 @@ static struct progress detach_from_listener(struct request *req, struct detachin
 
 /*
  * A claim is dropped only once its entries are gone, so that a Delete which is cut short can be run again.
- * The entries are then looked at once more: of two claimants that leave together, each first sees the other.
+ * Shared entries are then looked at once more: of two claimants that leave together, each first sees the
+ * other. `letGo` remembers, for that look, what was ours.
  */
 static struct progress detach_group(struct request *req, struct detaching *job, const cJSON *listeners,
                                     bool only_made)
@@ -79,6 +85,7 @@ static struct progress detach_group(struct request *req, struct detaching *job, 
     cJSON *let_go = json_edit(req->state, "letGo");
     let_go = let_go ? let_go : json_set(req->state, "letGo", json_list());
     cJSON *held = json_list();
+    bool is_shared = false;
     json_each(item, listeners) {
         const char *listener = json_text(item, "");
         const char *entry = text_format("%s %s", listener, job->group_arn);
@@ -88,12 +95,16 @@ static struct progress detach_group(struct request *req, struct detaching *job, 
         if (claim >= (only_made ? CLAIM_MADE : CLAIM_FOUND) && !json_has(let_go, entry))
             json_push_text(let_go, entry);
 
+        is_shared = is_shared || is_claimed_by_others(&claims, listener);
         bool is_ours_alone = json_has(let_go, entry) && !is_claimed_by_others(&claims, listener);
         struct progress progress = is_ours_alone ? detach_from_listener(req, job, listener) : done();
         if (!is_done(progress))
             return progress;
     }
-    return json_is_empty(held) ? done() : look_again_unless(claims_write(req, &claims, NULL, NULL, held));
+    if (json_is_empty(held))
+        return done();
+    error = claims_write(req, &claims, NULL, NULL, held);
+    return is_shared ? look_again_unless(error) : done_unless(error);
 }
 
 static cJSON *listeners_left(const cJSON *properties, const cJSON *kept, const char *group)
@@ -105,16 +116,23 @@ static cJSON *listeners_left(const cJSON *properties, const cJSON *kept, const c
     return left;
 }
 
-struct progress association_detach(struct request *req, const cJSON *properties, const cJSON *kept,
+struct progress association_detach(struct request *req, const cJSON *properties, const struct pair *kept_pair,
                                    bool only_made)
 {
+    const cJSON *kept = kept_pair ? req->properties : NULL;
     const cJSON *groups = json_get(properties, "TargetGroupArns");
     if (json_is_empty(listeners_left(properties, kept, json_text(groups, "0"))) &&
         json_is_empty(listeners_left(properties, kept, json_text(groups, "1"))))
         return done();
 
-    struct detaching job = {0};
-    const struct error *error = pair_read(req, groups, json_get(properties, "ECSService"), &job.pair);
+    struct detaching job = {.routes = json_object()};
+    const cJSON *service = json_get(properties, "ECSService");
+    const struct error *error = NULL;
+    if (kept_pair && json_alike(groups, json_get(kept, "TargetGroupArns")) &&
+        json_alike(service, kept_pair->service_reference))
+        job.pair = *kept_pair;
+    else
+        error = pair_read(req, groups, service, &job.pair);
     struct progress progress = error ? failed(error) : traffic_confirm(req, &job.pair);
     /* The live group first: that takes an anchor away whole. */
     for (int i = 0; i < 2 && is_done(progress); i++) {
