@@ -1,4 +1,4 @@
-"""Runs a scenario with one fault, and judges how it ended against a run without any."""
+"""Runs a scenario with one fault, and then does what a user would."""
 
 import functools
 from collections import Counter
@@ -8,8 +8,8 @@ from typing import Literal
 
 from contract.scenarios import Scenario
 from contract.site import LOGICAL_ID, Site
-from contract.states import Difference, differences
 from localaws.account import LocalAws
+from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
 from localaws.stack.stack import StackEvent
 from localaws.stack.template import Json
@@ -19,7 +19,7 @@ Kind = Literal["throttle", "server_error", "drop_reply", "deny", "kill", "cancel
 PASSING: tuple[Kind, ...] = ("throttle", "server_error", "drop_reply")
 FATAL: tuple[Kind, ...] = ("deny", "kill", "cancel")
 DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
-ROLLED_BACK = ("ROLLBACK_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
+VARYING = ("Id", "DeploymentId", "Warnings")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Outcome:
     state: Json
     calls: list[Call]
     deployments: int
+    attributes: list[Json]
+    """Of each answer to the last Create or Update."""
     warnings: str
     problems: list[str]
     """What is wrong whatever the state."""
@@ -82,6 +84,7 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
         state=site.state(),
         calls=calls,
         deployments=sum(not each.rolls_back for each in site.cloud.codedeploy.deployments.values()),
+        attributes=_last_attributes(site),
         warnings=" ".join(each.attributes.get("Warnings", "") for each in site.stack.resources.values()),
         problems=_broken_rules(site),
     )
@@ -90,49 +93,6 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
 def faults_of(clean: Outcome) -> list[Fault]:
     at_calls = [Fault(kind, *place) for place in _places(clean.calls) for kind in (*PASSING, *FATAL)]
     return [*map(Fault, DUPLICATES), *at_calls]
-
-
-def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) -> list[str]:
-    """What is wrong with the outcome. Each exception to the rule has a function below that explains it."""
-    if outcome.status == clean.status:
-        left = differences(outcome.state, clean.state)
-        wrong = [str(each) for each in left if not _stays_borrowed(fault, each, outcome)]
-        if outcome.deployments != clean.deployments + _rollback_looks_like_an_update(scenario, fault):
-            wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
-    elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
-        if _stays_after_traffic_moved(scenario, outcome, clean):
-            return outcome.problems
-        left = differences(outcome.state, outcome.earlier)
-        wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
-    else:
-        wrong = [f"it should have ended in {clean.status}"]
-    return outcome.problems + wrong
-
-
-def _stays_after_adoption(scenario: Scenario, left: Difference, outcome: Outcome, clean: Outcome) -> bool:
-    """An adoption that is rolled back releases the resource, but keeps the template's settings that it wrote.
-
-    The rollback is a Delete, and nothing stores what the resource was like before.
-    """
-    is_the_templates = left.path not in {each.path for each in differences(outcome.state, clean.state)}
-    return scenario.title == "adopt" and is_the_templates and "cfn-bluegreen:" not in left.path
-
-
-def _stays_after_traffic_moved(scenario: Scenario, outcome: Outcome, clean: Outcome) -> bool:
-    """A Create's rollback is a Delete, which leaves the service alone once the traffic has moved."""
-    return scenario.name == "EcsDeployment-deploy-on-create" and not differences(outcome.state, clean.state)
-
-
-def _stays_borrowed(fault: Fault, left: Difference, outcome: Outcome) -> bool:
-    """Instances that the role may not terminate go back into service, with a warning."""
-    return (
-        (fault.kind, fault.operation) == ("deny", "TerminateInstanceInAutoScalingGroup")
-        and "could not be given back" in outcome.warnings
-        and (
-            left.path.endswith("/DesiredCapacity")
-            or (left.path == "/ecs/instances/main" and set(left.found) == {"ACTIVE"})
-        )
-    )
 
 
 def _was_put_off(site: Site, scenario: Scenario, fault: Fault) -> bool:
@@ -148,11 +108,6 @@ def _send_the_next_event(site: Site) -> None:
     status, properties = site.stack.status, site.stack.resources[LOGICAL_ID].properties
     site.send("Update", properties | {"ServiceTimeout": 3000}, old=properties, physical_id=site.id)
     site.stack.enter(status)
-
-
-def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
-    """Only DescribeStacks tells them apart. An Update deploys the old release; a rollback stops the new."""
-    return scenario.name == "EcsDeployment-rollback" and fault == Fault("deny", "DescribeStacks", 1)
 
 
 def _places(calls: list[Call]) -> Iterator[tuple[str, int]]:
@@ -199,6 +154,15 @@ def _continue_rollback(site: Site) -> None:
         stack_status="UPDATE_ROLLBACK_IN_PROGRESS",
     )
     site.stack.enter("UPDATE_ROLLBACK_COMPLETE" if answer.status == "SUCCESS" else "UPDATE_ROLLBACK_FAILED")
+
+
+def _last_attributes(site: Site) -> list[Json]:
+    """Without what differs between any two runs."""
+    *_, last = (request for request in site.aws.requests if request.type != "Delete")
+    return [
+        {name: "" if name in VARYING else GENERATED_ID.sub("", value) for name, value in answer.data.items()}
+        for answer in last.answers
+    ]
 
 
 def _broken_rules(site: Site) -> list[str]:

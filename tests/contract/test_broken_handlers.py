@@ -6,6 +6,7 @@ import inspect
 import pytest
 
 from contract import sweep, test_input, test_ownership, test_sequences, test_update, test_waiting
+from contract.judgement import judge
 from contract.scenarios import SCENARIOS
 from contract.subjects import RULE
 from localaws.switches import USUAL
@@ -131,5 +132,5 @@ def test_the_sweep_finds_what_a_broken_handler_orphans():
     scenario = SCENARIOS["BlueGreenListenerRule-create"]
     broken = dataclasses.replace(scenario, subject=broken_by(deletes_only_by_a_real_id))
     fault = sweep.Fault("kill", "CreateRule", 1)
-    (finding,) = sweep.judge(broken, fault, sweep.run(broken, USUAL, fault), sweep.run(broken, USUAL))
+    (finding,) = judge(broken, fault, sweep.run(broken, USUAL, fault), sweep.run(broken, USUAL))
     assert finding.startswith("/elbv2/balancers/main/80/rules/10 is {")

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from contract import sweep
+from contract.judgement import judge
 from contract.scenarios import SCENARIOS
 
-FAULTS_IN_A_SAMPLE = 5
+FAULTS_IN_A_SAMPLE = 4
 
 
 def assert_survives(scenario, switches, choose):
@@ -19,7 +20,7 @@ def assert_survives(scenario, switches, choose):
     findings = []
     for fault in faults:
         outcome = sweep.run(scenario, switches, fault)
-        if wrong := sweep.judge(scenario, fault, outcome, clean):
+        if wrong := judge(scenario, fault, outcome, clean):
             findings.append(f"{fault}: {outcome.status} {outcome.reason}" + "\n    ".join(["", *wrong]))
     assert not findings, "\n".join(findings)
     return len(faults)

@@ -110,7 +110,7 @@ def test_polling_starts_fast_and_backs_off(site, subject):
     times = [call.time for call in site.gateway.journal if call.time > began]
     # Simulated time is real time plus the pauses, so on a busy machine a gap is only ever longer.
     gaps = [later - earlier for earlier, later in pairwise(times)]
-    assert sum(gap >= 0.2 for gap in gaps) >= 30
+    assert sum(0.2 <= gap < 4 for gap in gaps) >= 6
     assert 20 <= sum(gap >= 4 for gap in gaps) <= 30
 
 

@@ -1,0 +1,72 @@
+"""Judges a run with a fault against the run without any."""
+
+from contract.scenarios import Scenario
+from contract.states import Difference, differences
+from contract.sweep import FATAL, Fault, Outcome
+
+ROLLED_BACK = ("ROLLBACK_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
+
+
+def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) -> list[str]:
+    """What is wrong with the outcome. Each exception to the rule has a function below that explains it."""
+    if outcome.status == clean.status:
+        left = differences(outcome.state, clean.state)
+        wrong = [str(each) for each in left if not _stays_borrowed(fault, each, outcome)]
+        left = [each for given in outcome.attributes for each in differences(given, clean.attributes[0])]
+        wrong += [f"attribute {each}" for each in left if not _could_not_be_read(scenario, each, outcome)]
+        again = _rollback_looks_like_an_update(scenario, fault) or _restoration_was_stopped(scenario, fault)
+        if outcome.deployments not in (clean.deployments, clean.deployments + again):
+            wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
+    elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
+        is_excused = _stays_after_traffic_moved(scenario, outcome, clean)
+        left = [] if is_excused else differences(outcome.state, outcome.earlier)
+        wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
+    else:
+        wrong = [f"it should have ended in {clean.status}"]
+    cause = {"deny": f"{fault.operation} failed: AccessDenied", "kill": "killed"}.get(fault.kind, "")
+    if outcome.reason and cause not in outcome.reason:
+        wrong.append("the reason does not name the cause")
+    return outcome.problems + wrong
+
+
+def _stays_after_adoption(scenario: Scenario, left: Difference, outcome: Outcome, clean: Outcome) -> bool:
+    """An adoption that is rolled back releases the resource, but keeps the template's settings that it wrote.
+
+    The rollback is a Delete, and nothing stores what the resource was like before.
+    """
+    is_the_templates = left.path not in {each.path for each in differences(outcome.state, clean.state)}
+    return scenario.title == "adopt" and is_the_templates and "cfn-bluegreen:" not in left.path
+
+
+def _stays_after_traffic_moved(scenario: Scenario, outcome: Outcome, clean: Outcome) -> bool:
+    """A Create's rollback is a Delete, which leaves the service alone once the traffic has moved."""
+    return scenario.name == "EcsDeployment-deploy-on-create" and not differences(outcome.state, clean.state)
+
+
+def _stays_borrowed(fault: Fault, left: Difference, outcome: Outcome) -> bool:
+    """Instances that the role may not terminate go back into service, with a warning."""
+    return (
+        (fault.kind, fault.operation) == ("deny", "TerminateInstanceInAutoScalingGroup")
+        and "could not be given back" in outcome.warnings
+        and (
+            left.path.endswith("/DesiredCapacity")
+            or (left.path == "/ecs/instances/main" and set(left.found) == {"ACTIVE"})
+        )
+    )
+
+
+def _could_not_be_read(scenario: Scenario, attribute: Difference, outcome: Outcome) -> bool:
+    """A group reads its pair only for the pre-flight checks, which a denial turns into a warning."""
+    is_of_the_pair = scenario.subject.name == "EcsDeploymentGroup" and "TargetGroup" in attribute.path
+    return is_of_the_pair and attribute.found == "" and "AccessDenied" in outcome.warnings
+
+
+def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
+    """Only DescribeStacks tells them apart. An Update deploys the old release; a rollback stops the new."""
+    return scenario.name == "EcsDeployment-rollback" and fault == Fault("deny", "DescribeStacks", 1)
+
+
+def _restoration_was_stopped(scenario: Scenario, fault: Fault) -> bool:
+    """A request stops a deployment that it may not watch, so the continued rollback has to make another."""
+    is_watching = fault.operation in ("GetDeployment", "GetDeploymentTarget")
+    return scenario.name == "EcsDeployment-restore" and fault.kind == "deny" and is_watching
