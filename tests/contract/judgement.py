@@ -18,7 +18,9 @@ def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) ->
         if outcome.deployments not in (clean.deployments, clean.deployments + again):
             wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
     elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
-        is_excused = _stays_after_traffic_moved(scenario, outcome, clean)
+        is_excused = _stays_after_traffic_moved(scenario, outcome, clean) or _update_looks_like_a_rollback(
+            scenario, fault
+        )
         left = [] if is_excused else differences(outcome.state, outcome.earlier)
         wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
     else:
@@ -59,6 +61,15 @@ def _could_not_be_read(scenario: Scenario, attribute: Difference, outcome: Outco
     """A group reads its pair only for the pre-flight checks, which a denial turns into a warning."""
     is_of_the_pair = scenario.subject.name == "EcsDeploymentGroup" and "TargetGroup" in attribute.path
     return is_of_the_pair and attribute.found == "" and "AccessDenied" in outcome.warnings
+
+
+def _update_looks_like_a_rollback(scenario: Scenario, fault: Fault) -> bool:
+    """An Update that is cancelled before it first sees its stack cannot tell itself from its own rollback.
+
+    Both then run at once, and either may write last.
+    """
+    is_an_update = scenario.ends_in == "UPDATE_COMPLETE" and scenario.title != "rename"
+    return is_an_update and fault == Fault("cancel", "DescribeStacks", 1)
 
 
 def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
