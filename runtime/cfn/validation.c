@@ -102,6 +102,21 @@ static cJSON *read_one(struct reading *reading, const struct property *row, cons
                                      : read_object(reading, row->members, given, path);
 }
 
+static bool has_right_count(struct reading *reading, const struct property *row, long count, const char *path)
+{
+    if (reading->from_aws || (count >= row->min_items && !is_too_many(row, count)))
+        return true;
+    if (row->min_items == row->max_items)
+        findings_add(&reading->findings, path, "must have exactly %s, not %ld",
+                     text_count(row->max_items, "item"), count);
+    else if (count < row->min_items)
+        findings_add(&reading->findings, path, "must have at least %s, not %ld",
+                     text_count(row->min_items, "item"), count);
+    else
+        findings_add(&reading->findings, path, "has %ld items; the limit is %ld", count, row->max_items);
+    return false;
+}
+
 static cJSON *read_list(struct reading *reading, const struct property *row, const cJSON *given,
                         const char *path)
 {
@@ -109,17 +124,10 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
     long count = 0;
     json_each(item, items)
         count += !is_blank(item);
-    if (!reading->from_aws && (count < row->min_items || is_too_many(row, count))) {
-        if (row->min_items == row->max_items)
-            findings_add(&reading->findings, path, "must have exactly %s, not %ld",
-                         text_count(row->max_items, "item"), count);
-        else if (count < row->min_items)
-            findings_add(&reading->findings, path, "must have at least %s, not %ld",
-                         text_count(row->min_items, "item"), count);
-        else
-            findings_add(&reading->findings, path, "has %ld items; the limit is %ld", count, row->max_items);
+    /* A miscounted list is still read for its other mistakes, unless that could take long. */
+    bool is_usable = has_right_count(reading, row, count, path);
+    if (!is_usable && count > MOST_FINDINGS_SHOWN)
         return NULL;
-    }
 
     cJSON *list = json_list();
     long position = 0;
@@ -128,7 +136,7 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
             cJSON_AddItemToArray(list, read_one(reading, row, item, text_format("%s[%ld]", path, position)));
         position++;
     }
-    return list;
+    return is_usable ? list : NULL;
 }
 
 static cJSON *read_absent(struct reading *reading, const struct property *row, const char *path)

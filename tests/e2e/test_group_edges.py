@@ -99,3 +99,10 @@ def test_a_failed_association_leaves_the_users_own_entry(aws):
     aws.gateway.inject("deny", "ModifyRule", always=True)
     site.failed_update(Association=like("Association"))
     assert site.weights("Production") == {"blue": 1, "green": 0}
+
+
+def test_a_miscounted_list_does_not_hide_the_mistakes_in_its_items(make_aws):
+    services = [{"ClusterName": "main", "ServiceName": "web"}, {"ClusterName": "main", "ServiceNam": "api"}]
+    reason = make_aws().send("Create", GROUP, {"ECSServices": services}).reason
+    assert "must have exactly 1 item" in reason
+    assert "ECSServices[1].ServiceNam is not a known property" in reason
