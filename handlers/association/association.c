@@ -78,6 +78,7 @@ static const struct error *plan_listener(struct request *req, struct pair *pair,
     if (routes.error)
         return routes.error;
 
+    const char *first = has_spare_entry(pair, routes.body) ? NULL : listener;
     bool is_attached = false;
     json_each(route, routes.body) {
         const cJSON *actions = route_actions(route);
@@ -91,7 +92,7 @@ static const struct error *plan_listener(struct request *req, struct pair *pair,
             continue;
         cJSON *edit = json_push(edits, json_of("listener", listener, "address", route_address(route)));
         json_set(edit, "actions", attached);
-        json_set_text(edit, "first", has_spare_entry(pair, routes.body) ? NULL : listener);
+        json_set_text(edit, "first", first);
         if (lost && forward_weight(attached, pair->idle) == 0 && !route_is_anchor_shaped(route))
             json_set_text(edit, "redirected", route_title(route));
     }
