@@ -110,4 +110,4 @@ void request_limit_minutes(struct request *req, long minutes);
  */
 bool request_may_clear_remains(struct request *req);
 /* Asked by a Delete: whether it takes back a Create, rather than removing a resource that was in use. */
-bool request_reverts_create(const struct request *req);
+bool request_reverts_create(struct request *req);

@@ -69,7 +69,7 @@ static struct reply release_deployed_by(struct request *req, const struct site *
         json_set(input, "revision", found.body);
         found = reply_part(codedeploy(req->aws, "GetApplicationRevision", input), "revision");
     }
-    if (error_has_kind(found.error, ERROR_FINAL) || error_has_kind(found.error, ERROR_DENIED)) {
+    if (found.error && (found.error->kind == ERROR_FINAL || found.error->kind == ERROR_DENIED)) {
         request_warn(req,
                      "The earlier AppSpec could not be read, so the template's settings are restored. %s",
                      found.error->message);

@@ -4,8 +4,7 @@
  *   cfn-bluegreen:owner         the owner
  *   cfn-bluegreen:adopted-from  its earlier owners, oldest first, with spaces between; "nobody" for no tag
  *   cfn-bluegreen:kept-by       an owner that has dropped AdoptExisting, and whose Delete therefore deletes
- *   cfn-bluegreen:created-by    the hashed request id of a Create with AdoptExisting that found nothing to
- * adopt
+ *   cfn-bluegreen:created-by    the hashed request id of a Create with AdoptExisting that adopted nothing
  */
 #pragma once
 

@@ -63,8 +63,7 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
 const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions, bool *lost)
 {
     *lost = false;
-    /* Scaled to zero and without task sets, a service has only these weights to say which group is its own.
-     */
+    /* Scaled to zero and without task sets, a service has only these weights to show its group. */
     bool is_dormant = pair->service && json_int(pair->service, "desiredCount") == 0 &&
                       json_count(pair->service, "taskSets") == 0;
     if (is_dormant || forward_weight(actions, pair->idle) <= 0)

@@ -340,10 +340,16 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
     };
     struct progress progress = bring_about(req, &job);
     const char *obstacle = lasting_obstacle(req, progress);
-    if (!obstacle)
-        return is_done(progress) ? answer(&job, entry_arn(&job)) : progress;
-    request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);
-    return answer(&job, req->id);
+    if (obstacle)
+        request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);
+    else if (!is_done(progress))
+        return progress;
+
+    /* A rollback that was cut short may have written actions that a deployment has overtaken. */
+    progress = traffic_confirm_on_failure(req);
+    if (!is_done(progress) && !lasting_obstacle(req, progress))
+        return progress;
+    return answer(&job, obstacle ? req->id : entry_arn(&job));
 }
 
 struct progress routing_remove(struct request *req, const struct routing_kind *kind)

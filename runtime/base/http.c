@@ -18,8 +18,7 @@ struct download {
 
 void http_init(void)
 {
-    /* The host's openssl.cnf is meant for another OpenSSL, and the old table of ciphers for older programs.
-     */
+    /* The host's openssl.cnf is for another OpenSSL, and the old table of ciphers for older programs. */
     if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ADD_ALL_CIPHERS, NULL) ||
         curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         abort();

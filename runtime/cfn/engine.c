@@ -51,8 +51,11 @@ static struct progress take_step(struct run *run)
         return run->type->undo ? run->type->undo(&run->request) : done();
     if (run->request.type != REQUEST_DELETE)
         return run->type->apply(&run->request);
-    /* What a late duplicate would find under its name may belong to a successor. */
-    return run->stack_mood == STACK_NOT_WAITING ? done() : run->type->remove(&run->request);
+    if (run->stack_mood != STACK_NOT_WAITING)
+        return run->type->remove(&run->request);
+    request_note(&run->request, "Nothing is deleted: the event is older than the stack's last update, so "
+                                "what it names may be a successor's");
+    return done();
 }
 
 static const char *duration(millis span)
@@ -86,14 +89,14 @@ static struct progress limit_wait(struct run *run, struct progress progress)
     return cancel ? failed(cancel) : progress;
 }
 
-/* An outage is sat out for a while when a wait goes on without us, or when a failure would get the stack
- * stuck. */
+/* An outage is sat out for a while in a wait, and wherever a failure could get the stack stuck. */
 static bool may_sit_out(struct run *run, const struct error *outage)
 {
     const struct request *req = &run->request;
-    bool must_not_fail =
-        req->is_rollback || (req->type == REQUEST_DELETE && !id_says_nothing_was_written(req->id));
-    if (!*run->waiting_for && !must_not_fail && !text_contains(outage->code, "Throttl"))
+    bool may_be_rollback =
+        req->is_rollback || (req->type == REQUEST_UPDATE && run->stack_mood == STACK_UNREAD);
+    if (!*run->waiting_for && !may_be_rollback && req->type != REQUEST_DELETE &&
+        !text_contains(outage->code, "Throttl"))
         return false;
     if (!run->outage_began)
         run->outage_began = run_now(run);
@@ -147,11 +150,6 @@ static struct verdict succeed(const struct run *run, struct progress progress)
 static struct verdict fail(struct run *run, const struct error *error)
 {
     struct request *req = &run->request;
-    /* Whatever kept the Create from writing, such as a missing permission, must not block its rollback. */
-    if (error && req->type == REQUEST_DELETE && id_says_nothing_was_written(req->id)) {
-        request_note(req, "Its Create wrote nothing, so this does not matter: %s", error->message);
-        return succeed(run, done());
-    }
 
     struct buffer reason = {0};
     if (req->failure)
@@ -291,7 +289,8 @@ struct verdict engine_run(const struct platform *platform, const struct resource
     run.aws.context = &run;
 
     const struct error *error = find_type(&run, types);
-    if (error && event.type == REQUEST_DELETE)
+    /* Such a Create left nothing. What its Delete could find is a retained resource's, or a successor's. */
+    if (event.type == REQUEST_DELETE && (error || id_says_nothing_was_written(event.physical_id)))
         return succeed(&run, done());
     if (!error)
         error = read_properties(&run);

@@ -26,6 +26,8 @@ cJSON *run_save(const struct run *run)
     if (run->request.failure) {
         json_set_text(saved, "Failure", run->request.failure->message);
         json_set_flag(saved, "Cancelled", run->request.failure->kind == ERROR_CANCELLED);
+        if (run->request.failure->kind != ERROR_CANCELLED && run->request.failure->kind != ERROR_FINAL)
+            json_set_flag(saved, "OutOfReach", true);
     }
     return saved;
 }
@@ -43,6 +45,8 @@ const struct error *run_restore(struct run *run, const cJSON *saved)
     const cJSON *state = json_get(saved, "State");
     const cJSON *warnings = json_get(saved, "Warnings");
     enum error_kind kind = json_flag(saved, "Cancelled") ? ERROR_CANCELLED : ERROR_FINAL;
+    if (json_flag(saved, "OutOfReach"))
+        kind = ERROR_UNAVAILABLE;
 
     run->stack_mood = mood_named(json_text(saved, "Stack"));
     run->stack_updated = json_text(saved, "StackUpdated");

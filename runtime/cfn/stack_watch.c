@@ -2,8 +2,6 @@
 
 #include <time.h>
 
-#include "cfn/verdict.h"
-
 static struct reply describe_stack(struct run *run)
 {
     const cJSON *input = json_of("StackName", json_text(run->event->json, "StackId"));
@@ -104,8 +102,10 @@ const struct error *stack_watch_check(struct run *run, millis max_age)
 }
 
 /* In an outage each of these gives the answer that removes less, since what is found might be serving. */
-bool request_reverts_create(const struct request *req)
+bool request_reverts_create(struct request *req)
 {
+    if (run_of(req)->stack_mood == STACK_OUT_OF_REACH)
+        request_warn(req, "The stack could not be read, so only what this resource itself added is removed.");
     return run_of(req)->stack_mood == STACK_ROLLING_BACK || run_of(req)->stack_mood == STACK_OUT_OF_REACH;
 }
 
@@ -115,7 +115,5 @@ bool request_may_clear_remains(struct request *req)
     if (mood == STACK_OUT_OF_REACH)
         request_warn(req,
                      "Whatever the failed Create made is left in place, since its stack could not be read.");
-    if (mood == STACK_UNKNOWN)
-        return !id_says_nothing_was_written(req->id);
-    return mood == STACK_ROLLING_BACK || mood == STACK_DELETING;
+    return mood == STACK_UNKNOWN || mood == STACK_ROLLING_BACK || mood == STACK_DELETING;
 }

@@ -52,15 +52,16 @@ def test_the_delete_of_a_refused_create_leaves_a_later_creates_group(aws, status
     assert (answer.status, len(site.groups)) == ("SUCCESS", 1)
 
 
+@pytest.mark.parametrize("fault", ["throttle", "server_error"])
 @pytest.mark.parametrize("operation", ["DescribeStacks", "GetDeploymentGroup"])
-def test_a_rollback_outlasts_a_minute_of_throttling(aws, operation):
+def test_a_rollback_outlasts_an_outage_of_a_minute(aws, operation, fault):
     site = ExistingStack(aws)
 
-    def throttle(_):
+    def disrupt(_):
         for nth in range(1, 15):
-            aws.gateway.inject("throttle", operation, nth=nth)
+            aws.gateway.inject(fault, operation, nth=nth)
 
-    aws.gateway.inject("after", "UpdateDeploymentGroup", run=throttle)
+    aws.gateway.inject("after", "UpdateDeploymentGroup", run=disrupt)
     aws.cloudformation.fail_after("Group")
     site.failed_update(Group={"DeploymentConfigName": CANARY})
     assert site.group.settings["deploymentConfigName"] == "CodeDeployDefault.ECSAllAtOnce"

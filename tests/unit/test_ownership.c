@@ -11,7 +11,8 @@
 
 static cJSON *managed_by(const char *owner, const char *properties, const cJSON *current)
 {
-    return ownership_tags(&(struct request){.owner = owner, .properties = json(properties)}, current);
+    return ownership_tags(
+        &(struct request){.owner = owner, .request_id = "r", .properties = json(properties)}, current);
 }
 
 static cJSON *adopted_by(const char *owner, const cJSON *current)
@@ -28,7 +29,7 @@ static const char *objection_to(const char *tags, const char *properties, const 
 TEST(only_its_maker_may_delete_a_new_resource)
 {
     const cJSON *tags = adopted_by("s-a", NULL);
-    assert_tags(tags, OWNER("s-a"));
+    assert_tags(tags, OWNER("s-a") ",'cfn-bluegreen:created-by':'454349e422f0'");
     assert_true(ownership_allows_delete(tags, "s-a"));
     assert_false(ownership_allows_delete(tags, "s-b"));
     assert_false(ownership_allows_delete(json("{}"), "s-a"));
@@ -72,8 +73,10 @@ TEST(only_the_tags_that_the_template_had_are_removed)
 {
     struct request req = {
         .owner = "s-a",
+        .request_id = "r",
         .properties = json("{'Tags':[{'Key':'new.key','Value':'2'}]}"),
-        .old_properties = json("{'Tags':[{'Key':'old.key'},{'Key':'aws:cloudformation:stack-id'}]}"),
+        .old_properties =
+            json("{'Tags':[{'Key':'old.key','Value':'1'},{'Key':'aws:cloudformation:stack-id'}]}"),
     };
     const cJSON *current =
         json("{" OWNER("s-a") ",'old.key':'1','by':'hand','aws:cloudformation:stack-id':'s'}");

@@ -234,3 +234,15 @@ def test_a_duplicate_of_an_earlier_update_does_nothing_during_the_next(aws):
     site.when_shifted(10, lambda: aws.function.invoke_async(earlier.event))
     assert (site.update(Image="web:3"), site.serving) == ("UPDATE_COMPLETE", {"web:3"})
     assert (len(earlier.answers), len(site.deployments)) == (2, 2)
+
+
+def test_a_duplicates_outage_does_not_take_back_a_finished_release_either(aws):
+    site = Releases(aws, TerminationWaitMinutes=60)
+    site.update(Image="web:2")
+    request = aws.requests[-1]
+    site.stack.status = "UPDATE_IN_PROGRESS"
+    for nth in range(1, 21):  # It lasts into the undo, whose first look fails too.
+        aws.gateway.inject("server_error", "GetDeployment", nth=nth)
+    assert aws.deliver(request).status == "FAILED"
+    site.sit_out()
+    assert site.serving == {"web:2"}
