@@ -23,7 +23,9 @@ SHARED = {
         "additionalProperties": BLANK,
     },
     "intrinsic": {
-        "type": "object",
+        "description": "An intrinsic function, or the one kind of dynamic reference that is resolved for custom resources",
+        "type": ["object", "string"],
+        "pattern": r"\{\{resolve:ssm:",
         "minProperties": 1,
         "maxProperties": 1,
         "propertyNames": {"pattern": "^(Ref$|Fn::)"},

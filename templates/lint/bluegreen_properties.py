@@ -185,6 +185,8 @@ def _scalar_mistake(row: Json, value: Any) -> str | None:
     if isinstance(value, dict | list):
         return "must be a single value"
     text = str(value) if row.get("verbatim") else _trimmed(str(value))
+    if "{{resolve:ssm:" in text:  # CloudFormation resolves this one kind before it sends the event.
+        return None
     if "{{resolve:" in text:
         return "holds {{resolve:...}}, which CloudFormation does not resolve for custom resources"
     expected = _unmet_expectation(row, text)

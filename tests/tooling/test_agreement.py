@@ -136,3 +136,9 @@ def test_the_examples_fit_the_schemas(path):
     assert ours
     for resource in ours:
         schema(resource["Type"].removeprefix("Custom::")).validate(resource["Properties"])
+
+
+def test_a_plain_ssm_reference_is_left_for_cloudformation_to_resolve():
+    properties = SAMPLES["BlueGreenListener"] | {"Port": "{{resolve:ssm:/web/port}}"}
+    assert lint_accepts("BlueGreenListener", properties)
+    assert schema("BlueGreenListener").is_valid(properties)
