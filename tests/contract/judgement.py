@@ -18,17 +18,28 @@ def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) ->
         if outcome.deployments not in (clean.deployments, clean.deployments + again):
             wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
     elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
-        is_excused = _stays_after_traffic_moved(scenario, outcome, clean) or _update_looks_like_a_rollback(
-            scenario, fault
+        left = (
+            []
+            if _stays_after_traffic_moved(scenario, outcome, clean)
+            else differences(outcome.state, outcome.earlier)
         )
-        left = [] if is_excused else differences(outcome.state, outcome.earlier)
+        if _update_looks_like_a_rollback(scenario, fault):
+            left = [each for each in left if not _is_as_in(clean, each, outcome)]
         wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
     else:
         wrong = [f"it should have ended in {clean.status}"]
+    if outcome.reason and fault.kind not in FATAL and scenario.ends_in != "UPDATE_ROLLBACK_COMPLETE":
+        wrong.append("a passing fault failed a request")
+    if outcome.was_stuck and fault.kind not in FATAL:
+        wrong.append("a passing fault got the stack stuck")
     cause = {"deny": f"{fault.operation} failed: AccessDenied", "kill": "killed"}.get(fault.kind, "")
     if outcome.reason and cause not in outcome.reason:
         wrong.append("the reason does not name the cause")
     return outcome.problems + wrong
+
+
+def _is_as_in(clean: Outcome, left: Difference, outcome: Outcome) -> bool:
+    return left.path not in {each.path for each in differences(outcome.state, clean.state)}
 
 
 def _stays_after_adoption(scenario: Scenario, left: Difference, outcome: Outcome, clean: Outcome) -> bool:
@@ -36,8 +47,7 @@ def _stays_after_adoption(scenario: Scenario, left: Difference, outcome: Outcome
 
     The rollback is a Delete, and nothing stores what the resource was like before.
     """
-    is_the_templates = left.path not in {each.path for each in differences(outcome.state, clean.state)}
-    return scenario.title == "adopt" and is_the_templates and "cfn-bluegreen:" not in left.path
+    return scenario.title == "adopt" and _is_as_in(clean, left, outcome) and "cfn-bluegreen:" not in left.path
 
 
 def _stays_after_traffic_moved(scenario: Scenario, outcome: Outcome, clean: Outcome) -> bool:

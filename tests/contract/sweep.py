@@ -36,6 +36,7 @@ class Fault:
 class Outcome:
     status: str
     reason: str
+    was_stuck: bool
     earlier: Json
     state: Json
     calls: list[Call]
@@ -80,6 +81,7 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
     return Outcome(
         status=site.stack.status,
         reason=reason,
+        was_stuck=status.endswith("_FAILED"),
         earlier=earlier,
         state=site.state(),
         calls=calls,
