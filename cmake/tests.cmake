@@ -25,7 +25,7 @@ function(add_programs folder prefix)
     set(programs ${names} PARENT_SCOPE)
 endfunction()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/tests/localaws/fastclock.c AND NOT SANITIZE AND NOT FUZZERS)
+if(NOT SANITIZE AND NOT FUZZERS)
     add_library(fastclock SHARED tests/localaws/fastclock.c)
     target_link_libraries(fastclock PRIVATE ${CMAKE_DL_LIBS})
 endif()
@@ -41,4 +41,9 @@ endif()
 
 if(FUZZERS)
     add_programs(tests/fuzz fuzz -fsanitize=fuzzer)
+else()
+    # Never built. It puts the fuzzers in the compilation database, for clang-tidy.
+    file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
+    add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+    target_link_libraries(fuzz_sources PRIVATE bluegreen)
 endif()

@@ -23,11 +23,7 @@ lint_python() {
 }
 
 lint_python_types() {
-    local folders=(tests) folder
-    for folder in templates/lint tools; do
-        if [[ -d $folder ]]; then folders+=("$folder"); fi
-    done
-    run_harness mypy "${folders[@]}"
+    run_harness mypy tests templates/lint tools
 }
 
 lint_shell() {
@@ -35,10 +31,9 @@ lint_shell() {
 }
 
 lint_templates() {
-    local rules=()
-    if [[ -d templates/lint ]]; then rules=(--append-rules templates/lint); fi
+    
     # conda-forge's cfn-lint 1.47 has a broken launcher.
-    run_harness python -c 'from cfnlint.runner import main; main()' "${rules[@]}" \
+    run_harness python -c 'from cfnlint.runner import main; main()' --append-rules templates/lint \
         --template templates/provider.yaml templates/examples/*.yaml
 }
 
