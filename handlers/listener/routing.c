@@ -258,8 +258,8 @@ static struct progress await_calm_for_delete(struct request *req, const cJSON *p
 {
     /* Only the names are needed, to tell whether this is one of the actions that a deployment rewrites. */
     struct pair pair = {
-        .members = {{json_text(properties, "TargetGroupArns.0")},
-                    {json_text(properties, "TargetGroupArns.1")}},
+        .members = {{.reference = json_text(properties, "TargetGroupArns.0")},
+                    {.reference = json_text(properties, "TargetGroupArns.1")}},
         .service_reference = json_get(properties, "ECSService"),
     };
     struct reply service =

@@ -33,7 +33,7 @@ TEST(only_its_maker_may_delete_a_new_resource)
     assert_true(ownership_allows_delete(tags, "s-a"));
     assert_false(ownership_allows_delete(tags, "s-b"));
     assert_false(ownership_allows_delete(json("{}"), "s-a"));
-    assert_tags(ownership_released(tags, "s-b"), OWNER("s-a"));
+    assert_true(json_alike(ownership_released(tags, "s-b"), tags));
 }
 
 TEST(an_adopted_resource_is_only_released_while_the_property_is_set)
