@@ -119,11 +119,10 @@ static const struct error *check_stickiness(struct request *req, const struct pa
         struct reply sticky = pair_sticky_member(req, pair);
         if (!sticky.body)
             return sticky.error;
-        return error_new(
-            "Target group %s has stickiness of its own, which AWS refuses in an action with two groups. Turn "
-            "stickiness.enabled off, or enable TargetGroupStickinessConfig in the listener's action, which "
-            "can keep clients on the old group after a shift.",
-            json_text(sticky.body, ""));
+        return error_new("Target group %s has stickiness of its own, which AWS refuses in an action with two "
+                         "groups. Turn stickiness.enabled off, or enable TargetGroupStickinessConfig in the "
+                         "listener's action, which can keep clients on the old group after a shift.",
+                         json_text(sticky.body, ""));
     }
     return NULL;
 }

@@ -1,5 +1,4 @@
-/* A stack's rollback: brings back what ran before the Update that is being reverted, if that Update changed
- * it. */
+/* A stack's rollback: brings back what ran before the reverted Update, if that Update changed it. */
 #pragma once
 
 #include "handler.h"

@@ -41,10 +41,9 @@ static const char *progress_line(const cJSON *rollout, const cJSON *target)
     const cJSON *event = json_find(json_get(target, "lifecycleEvents"), "status", "InProgress");
     const char *phase = text_or(json_text(event, "lifecycleEventName"), json_text(rollout, "status"));
     if (json_is(rollout, "status", "Ready"))
-        return text_format(
-            "approval of deployment %s. To give it: aws deploy continue-deployment --deployment-id %s "
-            "--deployment-wait-type READY_WAIT",
-            rollout_id(rollout), rollout_id(rollout));
+        return text_format("approval of deployment %s. To give it: aws deploy continue-deployment "
+                           "--deployment-id %s --deployment-wait-type READY_WAIT",
+                           rollout_id(rollout), rollout_id(rollout));
     if (!green)
         return text_format("deployment %s (%s)", rollout_id(rollout), phase);
     return text_format("deployment %s (%s, %ld of %s running, %g%% of traffic)", rollout_id(rollout), phase,
@@ -81,8 +80,8 @@ static const struct error *check_stopped_tasks(struct request *req, cJSON *watch
 static const struct error *check_placement(struct request *req, const cJSON *rollout, cJSON *watched)
 {
     const cJSON *green = json_get(watched, "green");
-    if (!capacity_was_promised(req) || json_int(green, "runningCount") + json_int(green, "pendingCount") >=
-                                           json_int(green, "desiredCount")) {
+    long placed = json_int(green, "runningCount") + json_int(green, "pendingCount");
+    if (!capacity_was_promised(req) || placed >= json_int(green, "desiredCount")) {
         json_set(req->state, "unplacedAt", NULL);
         return NULL;
     }

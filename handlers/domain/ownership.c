@@ -56,8 +56,8 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
 
     request_warn(
         req,
-        "%s is being adopted. If this update removes a native resource that had it, that resource "
-        "needs DeletionPolicy: Retain from an earlier update, or CloudFormation's cleanup deletes it.",
+        "%s is being adopted. If this update removes a native resource that had it, that resource needs "
+        "DeletionPolicy: Retain from an earlier update, or CloudFormation's cleanup deletes it.",
         what);
     return NULL;
 }

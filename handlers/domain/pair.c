@@ -151,10 +151,9 @@ const struct error *pair_read_for(struct request *req, const char *load_balancer
         if (!member->group)
             error = error_new("Target group %s does not exist. Correct TargetGroupArns.", member->reference);
         else if (!text_equal(attached_to, load_balancer_arn))
-            error = error_new(
-                "Target group %s is attached to another load balancer, %s, and can have only one. Use a "
-                "new pair of target groups.",
-                target_group_name(member->arn), arn_resource(attached_to));
+            error = error_new("Target group %s is attached to another load balancer, %s, and can have only "
+                              "one. Use a new pair of target groups.",
+                              target_group_name(member->arn), arn_resource(attached_to));
     }
     if (!error && !pair->service &&
         !(json_is_empty(pair->members[0].targets) && json_is_empty(pair->members[1].targets)))

@@ -34,8 +34,7 @@ struct pair {
 /* A missing group or service is no error here. On an error the pair is still safe to look at. */
 CHECKED const struct error *pair_read(struct request *req, const cJSON *group_references,
                                       const cJSON *service_reference, struct pair *pair);
-/* From the properties TargetGroupArns and ECSService. Both groups must exist, and be free for that load
- * balancer. */
+/* From TargetGroupArns and ECSService. Both groups must exist, and be free for that load balancer. */
 CHECKED const struct error *pair_read_for(struct request *req, const char *load_balancer_arn,
                                           struct pair *pair);
 /* From a deployment group as CodeDeploy describes it. */

@@ -32,8 +32,8 @@ static void check_service(const struct pair *pair, struct diagnosis found)
              title);
     else if (!text_equal(controller, "CODE_DEPLOY"))
         FIND(found.failures,
-             "Service %s has the %s deployment controller; it needs "
-             "DeploymentController: {Type: CODE_DEPLOY}.",
+             "Service %s has the %s deployment controller; it needs DeploymentController: {Type: "
+             "CODE_DEPLOY}.",
              title, controller);
     if (*serving && !pair_includes(pair, serving))
         FIND(found.failures,
@@ -95,13 +95,13 @@ static void check_route(const struct preflight *subject, const cJSON *route, str
     if (text_equal(route_listener(route), group_listener(subject->group, "prodTrafficRoute"))) {
         if (feeds_idle)
             FIND(serious,
-                 "%s sends traffic to the idle group %s, so deployments fail with "
-                 "\"Primary taskset target group must be behind listener\"; point it at %s.",
+                 "%s sends traffic to the idle group %s, so deployments fail with \"Primary taskset target "
+                 "group must be behind listener\"; point it at %s.",
                  route_title(route), idle, target_group_name(pair->live));
         if (pair_shares_actions(pair, actions))
             FIND(serious,
-                 "%s shares the pair with a third target group, which CodeDeploy refuses; "
-                 "give that one a rule of its own.",
+                 "%s shares the pair with a third target group, which CodeDeploy refuses; give that one a "
+                 "rule of its own.",
                  route_title(route));
     } else if (text_equal(route_listener(route), group_listener(subject->group, "testTrafficRoute"))) {
         if (feeds_idle)
@@ -111,8 +111,8 @@ static void check_route(const struct preflight *subject, const cJSON *route, str
                  route_title(route), idle);
     } else if (!feeds_idle && forward_weight(actions, pair->live) > 0 && !route_is_anchor_shaped(route)) {
         FIND(found.warnings,
-             "%s forwards to the live group only, on a listener that the deployment group does not name: "
-             "it will answer 503 after the swap.",
+             "%s forwards to the live group only, on a listener that the deployment group does not name: it "
+             "will answer 503 after the swap.",
              route_title(route));
     }
 }

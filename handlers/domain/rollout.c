@@ -239,10 +239,9 @@ struct progress await_new_role(struct request *req, const struct error *refusal)
     if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
         request_seconds_left(req) > 4)
         return again("IAM to propagate the deployment group's role");
-    return failed(error_explain(
-        refusal,
-        "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust codedeploy.amazonaws.com and "
-        "have the policy AWSCodeDeployRoleForECS."));
+    return failed(error_explain(refusal,
+                                "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust "
+                                "codedeploy.amazonaws.com and have the policy AWSCodeDeployRoleForECS."));
 }
 
 struct progress rollout_await(struct request *req, const char *id)

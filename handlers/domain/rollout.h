@@ -46,8 +46,7 @@ CHECKED const struct error *rollout_approve(struct request *req, const cJSON *ro
 CHECKED const struct error *rollout_wind_up(struct request *req, const cJSON *rollout,
                                             const cJSON *service_reference);
 
-/* Waits, for a while, when CodeDeploy's refusal may only mean that IAM has not propagated its role; else
- * fails. */
+/* Fails with CodeDeploy's refusal, but first waits a while if it may only mean that the role is new. */
 CHECKED struct progress await_new_role(struct request *req, const struct error *refusal);
 
 /* Waits until nothing remains of it. */

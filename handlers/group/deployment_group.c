@@ -60,11 +60,11 @@ static struct progress after_refusal(struct request *req, const struct error *er
 {
     if (!error_has_code(error, "ECSServiceMappingLimitExceededException"))
         return await_new_role(req, error);
-    return failed(error_explain(
-        error,
-        "Service %s already has a deployment group, and can have only one. Remove that one, or take it "
-        "over with AdoptExisting: true and no other name or application than it has.",
-        service_title(json_get(req->properties, "ECSServices.0"))));
+    return failed(
+        error_explain(error,
+                      "Service %s already has a deployment group, and can have only one. Remove that one, or "
+                      "take it over with AdoptExisting: true and no other name or application than it has.",
+                      service_title(json_get(req->properties, "ECSServices.0"))));
 }
 
 static bool changes_service(const struct request *req)
@@ -109,11 +109,11 @@ static struct progress await_free_listeners(struct request *req, const cJSON *gr
 
     const char *id = rollout_id(holder.body);
     if (baking && !is_of_same_stack(marker_of(holder.body).owner, req->owner))
-        return failed(error_new(
-            "Deployment %s, which this stack did not start, is in its termination wait, and the service and "
-            "LoadBalancerInfo cannot change until it ends. To end it now: aws deploy continue-deployment "
-            "--deployment-id %s --deployment-wait-type TERMINATION_WAIT",
-            id, id));
+        return failed(
+            error_new("Deployment %s, which this stack did not start, is in its termination wait, and the "
+                      "service and LoadBalancerInfo cannot change until it ends. To end it now: aws deploy "
+                      "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
+                      id, id));
     error = baking ? rollout_end_termination_wait(req, holder.body) : NULL;
     return error ? failed(error) : again("deployment %s to end before LoadBalancerInfo changes", id);
 }

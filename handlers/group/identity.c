@@ -80,9 +80,8 @@ struct group_identity group_identify(struct request *req)
     if (!keeps_name(req, present.body) && !group_names_service(present.body, req->properties))
         return identify_new(req);
     return (struct group_identity){
-        .error = error_new(
-            "Deployment group %s cannot take a new %s: a service can have only one group, and a replacement "
-            "needs both a new name and another service. Remove the group from the template in one update and "
-            "add it in the next; traffic is unaffected.",
-            req->id, same_application ? "name" : "application")};
+        .error = error_new("Deployment group %s cannot take a new %s: a service can have only one group, and "
+                           "a replacement needs both a new name and another service. Remove the group from "
+                           "the template in one update and add it in the next; traffic is unaffected.",
+                           req->id, same_application ? "name" : "application")};
 }

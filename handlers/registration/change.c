@@ -1,7 +1,7 @@
 /*
- * The state: `added` names what this request registered, `displaced` is the function that it took out to make
- * room, `refused` lists what a rollback could not put back, and `committed` says that old targets may be
- * gone.
+ * The state: `added` names what this request registered, `displaced` is the function that it took out to
+ * make room, `refused` lists what a rollback could not put back, and `committed` says that old targets may
+ * be gone.
  */
 #include "registration/change.h"
 

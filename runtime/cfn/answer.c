@@ -59,11 +59,14 @@ const char *answer_body(const struct event *event, struct verdict verdict)
         return print_cutting(body, body, "Reason");
     }
     const char *printed = print_cutting(body, json_set(body, "Data", verdict.data), "Warnings");
-    return printed ? printed
-                   : answer_body(event, verdict_failed(event,
-                                                       "The attributes do not fit CloudFormation's limit of "
-                                                       "4,096 bytes for a response.",
-                                                       true));
+    return printed
+               ? printed
+               : answer_body(
+                     event,
+                     verdict_failed(
+                         event,
+                         "The attributes do not fit CloudFormation's limit of 4,096 bytes for a response.",
+                         true));
 }
 
 const struct error *answer_check_url(const char *url)

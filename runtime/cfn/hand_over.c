@@ -62,10 +62,9 @@ const struct error *run_restore(struct run *run, const cJSON *saved)
         json_get(saved, "Failure") ? error_of(kind, "", json_text(saved, "Failure")) : NULL;
 
     if (saved && json_int(saved, "Version") != HAND_OVER_VERSION)
-        return error_new(
-            "The request was begun by a release of cfn-bluegreen whose hand-over format (%ld) this one "
-            "does not know. Update the stack again.",
-            json_int(saved, "Version"));
+        return error_new("The request was begun by a release of cfn-bluegreen whose hand-over format (%ld) "
+                         "this one does not know. Update the stack again.",
+                         json_int(saved, "Version"));
     return NULL;
 }
 

@@ -155,9 +155,8 @@ struct scalar scalar_read(const struct property *row, const cJSON *given, struct
     if (row->flags & SECRET)
         secrets_add(text);
     if (text_contains(text, "{{resolve:"))
-        return (struct scalar){.mistake =
-                                   "holds {{resolve:...}}, which CloudFormation does not resolve for custom "
-                                   "resources; pass the value as a NoEcho parameter"};
+        return (struct scalar){.mistake = "holds {{resolve:...}}, which CloudFormation does not resolve for "
+                                          "custom resources; pass the value as a NoEcho parameter"};
     if (row->type == PROPERTY_INTEGER)
         return read_integer(row, text_trim(text));
     if (row->type == PROPERTY_BOOLEAN)
