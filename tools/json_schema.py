@@ -23,7 +23,7 @@ SHARED = {
         "additionalProperties": BLANK,
     },
     "intrinsic": {
-        "description": "An intrinsic function, or the one kind of dynamic reference that is resolved for custom resources",
+        "description": "An intrinsic function or a plain SSM reference, which CloudFormation resolves",
         "type": ["object", "string"],
         "pattern": r"\{\{resolve:ssm:",
         "minProperties": 1,
