@@ -38,6 +38,8 @@ cJSON *json_list(void);
 cJSON *json_string(const char *text);
 cJSON *json_copy(const cJSON *node);
 cJSON *json_edit(cJSON *node, const char *path);
+/* The member of that name, which is made an empty list if it is absent. */
+cJSON *json_edit_list(cJSON *object, const char *name);
 cJSON *json_set(cJSON *object, const char *name, const cJSON *value);
 void json_set_text(cJSON *object, const char *name, const char *text);
 void json_set_int(cJSON *object, const char *name, long number);

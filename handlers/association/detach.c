@@ -82,8 +82,7 @@ static struct progress detach_group(struct request *req, struct detaching *job, 
     if (error)
         return done_unless(error_has_code(error, "TargetGroupNotFound") ? NULL : error);
 
-    cJSON *let_go = json_edit(req->state, "letGo");
-    let_go = let_go ? let_go : json_set(req->state, "letGo", json_list());
+    cJSON *let_go = json_edit_list(req->state, "letGo");
     cJSON *held = json_list();
     bool is_shared = false;
     json_each(item, listeners) {

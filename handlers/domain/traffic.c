@@ -30,10 +30,7 @@ struct progress traffic_await_return(struct request *req, const struct pair *pai
 
 void traffic_note_write(struct request *req, const struct pair *pair, const char *address)
 {
-    cJSON *written = json_edit(req->state, "written");
-    if (!written)
-        written = json_set(req->state, "written", json_list());
-    json_push(written, json_of("address", address, "live", pair->live));
+    json_push(json_edit_list(req->state, "written"), json_of("address", address, "live", pair->live));
 }
 
 const struct error *traffic_write(struct request *req, const struct pair *pair, const char *address,

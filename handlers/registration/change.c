@@ -118,8 +118,7 @@ static const struct error *put_back_singly(struct request *req, struct change *c
         if (!error)
             continue;
         request_warn(req, "Target %s could not be put back. %s", json_text(target, "name"), error->message);
-        cJSON *refused = json_edit(req->state, "refused");
-        json_push(refused ? refused : json_set(req->state, "refused", json_list()), target);
+        json_push(json_edit_list(req->state, "refused"), target);
     }
     return NULL;
 }

@@ -6,6 +6,12 @@
 #include "json.h"
 #include "text.h"
 
+cJSON *json_edit_list(cJSON *object, const char *name)
+{
+    cJSON *list = json_edit(object, name);
+    return list ? list : json_set(object, name, json_list());
+}
+
 cJSON *json_pluck(const cJSON *list, const char *path)
 {
     cJSON *values = json_list();
@@ -69,6 +75,24 @@ const cJSON *json_lookup(const struct json_index *index, const char *text)
     const struct entry *found =
         bsearch(&(struct entry){.key = text}, index->entries, index->count, sizeof(struct entry), by_key);
     return found ? found->item : NULL;
+}
+
+cJSON *json_distinct(const cJSON *list, const char *path)
+{
+    cJSON *marks = json_list();
+    json_each(item, list)
+        json_push(marks, json_of("text", json_text(item, path)));
+    const struct json_index *index = json_index(marks, "text");
+
+    /* A look-up ends at the same mark for all equal items. */
+    cJSON *distinct = json_list();
+    json_each(item, list) {
+        cJSON *mark = (cJSON *)json_lookup(index, json_text(item, path));
+        if (!json_flag(mark, "seen"))
+            json_push(distinct, item);
+        json_set_flag(mark, "seen", true);
+    }
+    return distinct;
 }
 
 const char *json_fingerprint(const cJSON *node)
