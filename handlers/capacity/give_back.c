@@ -2,7 +2,7 @@
 #include "capacity/capacity.h"
 #include "capacity/cluster.h"
 #include "capacity/return_choice.h"
-#include "domain/rollout.h"
+#include "domain/deployment_group.h"
 
 #define RETURNING_SINCE "returningSince" /* when the wait for the present instance began */
 #define RETURN_WAIT "returnWait"         /* what that wait is for, between two looks */

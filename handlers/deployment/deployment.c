@@ -6,6 +6,7 @@
 #include "deployment/restore.h"
 #include "deployment/state.h"
 #include "deployment/watch.h"
+#include "domain/deployment_group.h"
 #include "domain/rollout.h"
 #include "types.h"
 

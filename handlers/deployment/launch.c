@@ -6,6 +6,7 @@
 #include "deployment/release.h"
 #include "deployment/state.h"
 #include "deployment/watch.h"
+#include "domain/deployment_group.h"
 #include "domain/rollout.h"
 
 enum {

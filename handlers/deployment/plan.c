@@ -1,8 +1,8 @@
 #include "deployment/plan.h"
 
 #include "deployment/release.h"
+#include "domain/deployment_group.h"
 #include "domain/preflight.h"
-#include "domain/rollout.h"
 
 struct plan plan_of_release(const struct request *req, const struct site *site)
 {

@@ -2,6 +2,7 @@
 
 #include "deployment/release.h"
 #include "deployment/state.h"
+#include "domain/deployment_group.h"
 #include "domain/rollout.h"
 
 /* A response URL lasts two hours, so no copy of a request can be older and still be answered. */

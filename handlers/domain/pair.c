@@ -1,5 +1,6 @@
 #include "domain/pair.h"
 
+#include "domain/deployment_group.h"
 #include "domain/forward.h"
 #include "domain/routes.h"
 #include "domain/target_group.h"

@@ -1,19 +1,8 @@
 /* Gathers what the checks need, and acts on what they find. */
 #include "domain/preflight.h"
 
+#include "domain/deployment_group.h"
 #include "domain/routes.h"
-
-const char *group_listener(const cJSON *group, const char *route)
-{
-    return json_text(json_get(json_get(group, "loadBalancerInfo.targetGroupPairInfoList.0"), route),
-                     "listenerArns.0");
-}
-
-struct reply deployment_config_describe(struct request *req, const char *name)
-{
-    return reply_part(codedeploy(req->aws, "GetDeploymentConfig", json_of("deploymentConfigName", name)),
-                      "deploymentConfigInfo");
-}
 
 const struct error *preflight_excuse(struct request *req, const struct error *error)
 {

@@ -34,6 +34,3 @@ struct diagnosis preflight_judge(const struct preflight *subject);
 CHECKED const struct error *preflight_run(struct request *req, struct preflight subject);
 /* Turns a missing permission into a warning. */
 CHECKED const struct error *preflight_excuse(struct request *req, const struct error *error);
-
-const char *group_listener(const cJSON *group, const char *route);
-CHECKED struct reply deployment_config_describe(struct request *req, const char *name);

@@ -1,4 +1,5 @@
 /* The checks themselves: facts in, findings out. */
+#include "domain/deployment_group.h"
 #include "domain/forward.h"
 #include "domain/preflight.h"
 #include "domain/routes.h"

@@ -1,36 +1,12 @@
 #include "domain/rollout.h"
 
+#include "domain/deployment_group.h"
 #include "domain/service.h"
 
 /* A rollback starts a little after the stop, and sometimes never. */
 enum {
     SECONDS_FOR_A_ROLLBACK_TO_APPEAR = 60
 };
-
-enum {
-    SECONDS_FOR_IAM_TO_PROPAGATE = 300
-};
-
-struct reply deployment_group_describe(struct request *req, const char *application, const char *name)
-{
-    const cJSON *input = json_of("applicationName", application, "deploymentGroupName", name);
-    struct reply reply = reply_unless(codedeploy(req->aws, "GetDeploymentGroup", input),
-                                      "DeploymentGroupDoesNotExistException");
-    return reply_part(reply_unless(reply, "ApplicationDoesNotExistException"), "deploymentGroupInfo");
-}
-
-struct reply deployment_group_named_in(struct request *req, const cJSON *properties)
-{
-    const char *application = json_text(properties, "ApplicationName");
-    const char *name = json_text(properties, "DeploymentGroupName");
-    return *application && *name ? deployment_group_describe(req, application, name) : reply_of(NULL);
-}
-
-cJSON *deployment_group_address(const cJSON *group)
-{
-    return json_of("applicationName", json_text(group, "applicationName"), "deploymentGroupName",
-                   json_text(group, "deploymentGroupName"));
-}
 
 struct reply rollout_describe(struct request *req, const char *id)
 {
@@ -222,26 +198,6 @@ const struct error *rollout_wind_up(struct request *req, const cJSON *rollout, c
     if (error)
         return error;
     return baking ? rollout_end_termination_wait(req, rollout) : rollout_stop(req, rollout);
-}
-
-static bool blames_a_new_role(const struct error *error)
-{
-    return error->kind == ERROR_FINAL && (error_has_code(error, "InvalidRoleException") ||
-                                          text_contains(error->message, "is not authorized to perform") ||
-                                          (error_has_code(error, "InvalidTriggerConfigException") &&
-                                           text_contains(error->message, "Topic ARN")));
-}
-
-struct progress await_new_role(struct request *req, const struct error *refusal)
-{
-    if (!blames_a_new_role(refusal))
-        return failed(refusal);
-    if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
-        request_seconds_left(req) > 4)
-        return again("IAM to propagate the deployment group's role");
-    return failed(error_explain(refusal,
-                                "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust "
-                                "codedeploy.amazonaws.com and have the policy AWSCodeDeployRoleForECS."));
 }
 
 struct progress rollout_await(struct request *req, const char *id)

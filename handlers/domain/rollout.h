@@ -3,18 +3,12 @@
 
 #include "handler.h"
 
-/* Each is NULL when there is no such thing. */
-CHECKED struct reply deployment_group_describe(struct request *req, const char *application,
-                                               const char *name);
-/* From the properties ApplicationName and DeploymentGroupName, either of which may be missing. */
-CHECKED struct reply deployment_group_named_in(struct request *req, const cJSON *properties);
+/* NULL when there is no such deployment. */
 CHECKED struct reply rollout_describe(struct request *req, const char *id);
 /* Its one ECS target, which appears when it starts. */
 CHECKED struct reply rollout_target(struct request *req, const cJSON *rollout,
                                     const cJSON *service_reference);
 
-/* The start of a request about a described group. */
-cJSON *deployment_group_address(const cJSON *group);
 /* The task set that a target is moving traffic to. Its id is "identifer", as AWS misspells it. */
 const cJSON *rollout_green(const cJSON *target);
 const char *rollout_id(const cJSON *rollout);
@@ -45,9 +39,6 @@ CHECKED const struct error *rollout_approve(struct request *req, const cJSON *ro
 /* Ends its termination wait, or stops it and rolls it back if it is not that far. */
 CHECKED const struct error *rollout_wind_up(struct request *req, const cJSON *rollout,
                                             const cJSON *service_reference);
-
-/* Fails with CodeDeploy's refusal, but first waits a while if it may only mean that the role is new. */
-CHECKED struct progress await_new_role(struct request *req, const struct error *refusal);
 
 /* Waits until nothing remains of it. */
 CHECKED struct progress rollout_await(struct request *req, const char *id);

@@ -8,11 +8,6 @@ const struct property service_reference_properties[] = {
     {0},
 };
 
-cJSON *service_reference_of(const cJSON *group)
-{
-    return schema_absorb(service_reference_properties, json_get(group, "ecsServices.0"));
-}
-
 const char *service_title(const cJSON *reference)
 {
     return text_format("%s/%s", json_text(reference, "ClusterName"), json_text(reference, "ServiceName"));

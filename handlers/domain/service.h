@@ -12,8 +12,6 @@ extern const struct property service_reference_properties[];
                    "cycle"                                                                                   \
     }
 
-/* The service of a deployment group as CodeDeploy describes it. */
-cJSON *service_reference_of(const cJSON *group);
 const char *service_title(const cJSON *reference);
 
 /* NULL when it is missing or not active. */

@@ -1,6 +1,6 @@
 #include "group/identity.h"
 
-#include "domain/rollout.h"
+#include "domain/deployment_group.h"
 #include "domain/service.h"
 
 const char *group_name_for(const struct request *req, const cJSON *properties)

@@ -1,6 +1,7 @@
 /* Custom::EcsDeploymentGroup. */
 #include <string.h>
 
+#include "domain/deployment_group.h"
 #include "domain/marker.h"
 #include "domain/ownership.h"
 #include "domain/preflight.h"
