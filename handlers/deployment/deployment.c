@@ -121,14 +121,12 @@ static struct progress abandon(struct request *req)
         json_set_flag(req->state, DIAGNOSED, true);
     }
 
-    bool is_left = false;
-    const struct error *error = spares_moved_traffic(req)
-                                    ? rollout_is_baking(req, rollout.body, watched_service(req), &is_left)
-                                    : NULL;
-    if (!error && !is_left)
-        error = rollout_stop(req, rollout.body);
+    struct hold spared =
+        spares_moved_traffic(req) ? rollout_hold(req, rollout, watched_service(req)) : (struct hold){0};
+    const struct error *error =
+        spared.error || spared.is_baking ? spared.error : rollout_stop(req, rollout.body);
     if (!error)
-        json_set_text(req->state, ABANDONED, is_left ? "left" : "stopped");
+        json_set_text(req->state, ABANDONED, spared.is_baking ? "left" : "stopped");
     return done_unless(error);
 }
 
@@ -152,16 +150,15 @@ static struct progress stop_unshifted(struct request *req)
         return rollout_await(req, json_text(req->state, IN_THE_WAY));
     struct reply group = deployment_group_named_in(req, req->properties);
     struct reply holder = group.body ? rollout_holding(req, group.body) : group;
-    if (!holder.body || !text_equal(marker_of(holder.body).owner, req->owner))
+    if (!holder.body || !is_own_rollout(req, holder.body))
         return done_unless(holder.error);
 
-    bool baking = false;
-    const struct error *error =
-        rollout_is_baking(req, holder.body, service_reference_of(group.body), &baking);
-    if (!error && !baking)
-        error = rollout_stop(req, holder.body);
-    if (error || baking)
-        return done_unless(error);
+    struct hold hold = rollout_hold(req, holder, service_reference_of(group.body));
+    if (hold.error || hold.is_baking)
+        return done_unless(hold.error);
+    const struct error *error = rollout_stop(req, holder.body);
+    if (error)
+        return failed(error);
     json_set_text(req->state, IN_THE_WAY, rollout_id(holder.body));
     return look_again();
 }

@@ -34,28 +34,23 @@ struct progress launch_rest(struct request *req)
     return done();
 }
 
-static bool is_own(const struct request *req, const cJSON *rollout)
-{
-    return text_equal(marker_of(rollout).owner, req->owner);
-}
-
 struct progress launch_take_turn(struct request *req, const struct site *site, const cJSON *holder)
 {
     const char *id = rollout_id(holder);
+    bool is_own = is_own_rollout(req, holder);
     bool is_running = rollout_is_active(holder) && !rollout_takes_another_back(holder);
-    if (is_running && !is_own(req, holder) && !req->is_rollback &&
-        json_is(req->properties, "OnActiveDeployment", "Fail"))
+    if (is_running && !is_own && !req->is_rollback && json_is(req->properties, "OnActiveDeployment", "Fail"))
         return failed(error_new("Deployment %s, which this resource did not start, is active in group %s. "
                                 "Try again when it has ended, or set OnActiveDeployment: Wait.",
                                 id, json_text(site->group, "deploymentGroupName")));
 
     const struct error *error =
-        is_own(req, holder) ? rollout_wind_up(req, holder, site->pair.service_reference) : NULL;
+        is_own ? rollout_wind_up(req, rollout_hold(req, reply_of(holder), site->pair.service_reference))
+               : NULL;
     if (error)
         return failed(error);
     json_set_text(req->state, IN_THE_WAY, id);
-    return rest(req,
-                again("%sdeployment %s to end", is_own(req, holder) ? "this resource's earlier " : "", id));
+    return rest(req, again("%sdeployment %s to end", is_own ? "this resource's earlier " : "", id));
 }
 
 static struct progress prepare(struct request *req, const struct site *site, const struct plan *plan)
@@ -127,26 +122,23 @@ static bool may_need_deploying(const struct request *req)
 
 static struct progress launch_if_needed(struct request *req, const struct site *site)
 {
-    struct reply holder = site_holder(req, site);
-    bool baking = false;
-    const struct error *error =
-        holder.body ? rollout_is_baking(req, holder.body, site->pair.service_reference, &baking)
-                    : holder.error;
-    if (error)
-        return failed(error);
+    struct hold hold = rollout_hold(req, site_holder(req, site), site->pair.service_reference);
+    if (hold.error)
+        return failed(hold.error);
 
     /* What is live is settled only when nothing is under way, or only a termination wait. */
     bool is_needed =
         release_needs_deploying(req->properties, req->old_properties, release_in_service(site->pair.service));
-    if (!is_needed && (!holder.body || baking))
+    if (!is_needed && (!hold.rollout || hold.is_baking))
         return done();
     struct plan plan = plan_of_release(req, site);
-    if (!holder.body)
+    if (!hold.rollout)
         return launch(req, site, plan);
 
     /* An earlier deployment is not given up for one that could not work. */
-    error = is_needed && is_own(req, holder.body) ? plan_vet(req, site, &plan, baking) : NULL;
-    return error ? failed(error) : launch_take_turn(req, site, holder.body);
+    const struct error *error =
+        is_needed && is_own_rollout(req, hold.rollout) ? plan_vet(req, site, &plan, hold.is_baking) : NULL;
+    return error ? failed(error) : launch_take_turn(req, site, hold.rollout);
 }
 
 struct progress launch_release(struct request *req)

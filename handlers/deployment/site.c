@@ -102,3 +102,8 @@ struct reply site_holder(struct request *req, const struct site *site)
     }
     return newest ? rollout_remainder(req, newest) : reply_of(NULL);
 }
+
+bool is_own_rollout(const struct request *req, const cJSON *rollout)
+{
+    return text_equal(marker_of(rollout).owner, req->owner);
+}

@@ -22,5 +22,7 @@ CHECKED const struct error *site_read_history(struct request *req, struct site *
 struct marker request_marker(const struct request *req);
 /* The deployment that this request has made, perhaps as a duplicate or with its reply lost; or NULL. */
 const cJSON *site_own_deployment(const struct request *req, const struct site *site);
+/* Whether this resource made it, in any request. */
+bool is_own_rollout(const struct request *req, const cJSON *rollout);
 /* What holds the group now, or NULL. */
 CHECKED struct reply site_holder(struct request *req, const struct site *site);

@@ -78,17 +78,15 @@ struct reply rollout_remainder(struct request *req, const cJSON *rollout)
     return (struct reply){rollout_is_active(rollback.body) ? rollback.body : NULL, rollback.error};
 }
 
-const struct error *rollout_is_baking(struct request *req, const cJSON *rollout,
-                                      const cJSON *service_reference, bool *baking)
+struct hold rollout_hold(struct request *req, struct reply found, const cJSON *service_reference)
 {
-    *baking = false;
+    const cJSON *rollout = found.body;
     if (!rollout_is_active(rollout) || rollout_takes_another_back(rollout))
-        return NULL;
+        return (struct hold){.rollout = rollout, .error = found.error};
     struct reply target = rollout_has_moved_traffic(rollout, NULL)
                               ? reply_of(NULL)
                               : rollout_target(req, rollout, service_reference);
-    *baking = rollout_has_moved_traffic(rollout, target.body);
-    return target.error;
+    return (struct hold){rollout, rollout_has_moved_traffic(rollout, target.body), target.error};
 }
 
 static struct reply remainder_of(struct request *req, const char *id)
@@ -141,15 +139,12 @@ struct reply rollout_shifting(struct request *req, const cJSON *service, const c
                             : json_string(text_format("the deployment of %s to move its traffic",
                                                       service_title(service_reference))));
 
-    struct reply holder = remainder_of(req, id);
-    bool baking = false;
-    const struct error *error =
-        holder.body ? rollout_is_baking(req, holder.body, service_reference, &baking) : holder.error;
+    struct hold hold = rollout_hold(req, remainder_of(req, id), service_reference);
     /* Until the service shows the promotion, it names the wrong group as live. */
-    if (error || !holder.body || (baking && json_is(newest, "status", "PRIMARY")))
-        return reply_error(error);
+    if (hold.error || !hold.rollout || (hold.is_baking && json_is(newest, "status", "PRIMARY")))
+        return reply_error(hold.error);
     return reply_of(
-        json_string(text_format("deployment %s to finish shifting traffic", rollout_id(holder.body))));
+        json_string(text_format("deployment %s to finish shifting traffic", rollout_id(hold.rollout))));
 }
 
 static const struct error *ask_once(struct request *req, const char *operation, const cJSON *input)
@@ -191,13 +186,11 @@ const struct error *rollout_approve(struct request *req, const cJSON *rollout)
                     json_of("deploymentId", rollout_id(rollout), "deploymentWaitType", "READY_WAIT"));
 }
 
-const struct error *rollout_wind_up(struct request *req, const cJSON *rollout, const cJSON *service_reference)
+const struct error *rollout_wind_up(struct request *req, struct hold hold)
 {
-    bool baking = false;
-    const struct error *error = rollout_is_baking(req, rollout, service_reference, &baking);
-    if (error)
-        return error;
-    return baking ? rollout_end_termination_wait(req, rollout) : rollout_stop(req, rollout);
+    if (hold.error)
+        return hold.error;
+    return hold.is_baking ? rollout_end_termination_wait(req, hold.rollout) : rollout_stop(req, hold.rollout);
 }
 
 struct progress rollout_await(struct request *req, const char *id)

@@ -21,9 +21,15 @@ bool rollout_has_moved_traffic(const cJSON *rollout, const cJSON *target);
  * is yet to appear. NULL once all is over.
  */
 CHECKED struct reply rollout_remainder(struct request *req, const cJSON *rollout);
-/* Whether it is in its termination wait. */
-CHECKED const struct error *rollout_is_baking(struct request *req, const cJSON *rollout,
-                                              const cJSON *service_reference, bool *baking);
+
+struct hold {
+    const cJSON *rollout; /* NULL when nothing holds the group */
+    bool is_baking;       /* it is in its termination wait */
+    const struct error *error;
+};
+
+/* How far a deployment that was just looked for has come. An error in that look is passed on. */
+CHECKED struct hold rollout_hold(struct request *req, struct reply found, const cJSON *service_reference);
 
 /* What holds the group, if anything. */
 CHECKED struct reply rollout_holding(struct request *req, const cJSON *group);
@@ -37,8 +43,7 @@ CHECKED const struct error *rollout_end_termination_wait(struct request *req, co
 
 CHECKED const struct error *rollout_approve(struct request *req, const cJSON *rollout);
 /* Ends its termination wait, or stops it and rolls it back if it is not that far. */
-CHECKED const struct error *rollout_wind_up(struct request *req, const cJSON *rollout,
-                                            const cJSON *service_reference);
+CHECKED const struct error *rollout_wind_up(struct request *req, struct hold hold);
 
 /* Waits until nothing remains of it. */
 CHECKED struct progress rollout_await(struct request *req, const char *id);

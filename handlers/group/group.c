@@ -100,22 +100,18 @@ static struct progress create(struct request *req, const char *name)
 /* Sending loadBalancerInfo can rewrite the listeners, so it must not happen under a deployment. */
 static struct progress await_free_listeners(struct request *req, const cJSON *group)
 {
-    struct reply holder = rollout_holding(req, group);
-    if (!holder.body)
-        return done_unless(holder.error);
-    bool baking = false;
-    const struct error *error = rollout_is_baking(req, holder.body, service_reference_of(group), &baking);
-    if (error)
-        return failed(error);
+    struct hold hold = rollout_hold(req, rollout_holding(req, group), service_reference_of(group));
+    if (hold.error || !hold.rollout)
+        return done_unless(hold.error);
 
-    const char *id = rollout_id(holder.body);
-    if (baking && !is_of_same_stack(marker_of(holder.body).owner, req->owner))
+    const char *id = rollout_id(hold.rollout);
+    if (hold.is_baking && !is_of_same_stack(marker_of(hold.rollout).owner, req->owner))
         return failed(
             error_new("Deployment %s, which this stack did not start, is in its termination wait, and the "
                       "service and LoadBalancerInfo cannot change until it ends. To end it now: aws deploy "
                       "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
                       id, id));
-    error = baking ? rollout_end_termination_wait(req, holder.body) : NULL;
+    const struct error *error = hold.is_baking ? rollout_end_termination_wait(req, hold.rollout) : NULL;
     return error ? failed(error) : again("deployment %s to end before LoadBalancerInfo changes", id);
 }
 
@@ -177,11 +173,11 @@ static struct progress converge(struct request *req, const char *name, const cJS
 
 static struct progress end_deployment(struct request *req, const cJSON *group)
 {
-    struct reply holder = rollout_holding(req, group);
-    if (!holder.body)
-        return done_unless(holder.error);
-    const struct error *error = rollout_wind_up(req, holder.body, service_reference_of(group));
-    return error ? failed(error) : again("deployment %s to end", rollout_id(holder.body));
+    struct hold hold = rollout_hold(req, rollout_holding(req, group), service_reference_of(group));
+    if (!hold.rollout)
+        return done_unless(hold.error);
+    const struct error *error = rollout_wind_up(req, hold);
+    return error ? failed(error) : again("deployment %s to end", rollout_id(hold.rollout));
 }
 
 /* Deletes the group, releases it, or leaves it alone, as its tags say. */
