@@ -102,6 +102,11 @@ long request_seconds_in(struct request *req, const char *stopwatch);
 long request_seconds_left(const struct request *req);
 /* For the current step, brings the deadline forward to so many minutes after the request began. */
 void request_limit_minutes(struct request *req, long minutes);
+/*
+ * What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update, and
+ * a rollback that fails leaves the stack stuck, so a type warns of it wherever traffic is safe.
+ */
+const char *request_rollback_obstacle(const struct request *req, struct progress progress);
 
 /*
  * Asked by a Delete whose id is not one that its type returns. The Create failed or was cancelled, and what

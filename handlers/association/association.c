@@ -299,13 +299,10 @@ static struct progress excuse_rollback(struct request *req, struct progress prog
     if (error_has_kind(progress.error, ERROR_DENIED) &&
         request_seconds_in(req, "deniedAt") < SECONDS_FOR_A_DENIAL_TO_PASS && request_seconds_left(req) > 4)
         return again("AWS to allow the rollback (%s)", progress.error->code);
-    if (error_has_kind(progress.error, ERROR_FINAL) || error_has_kind(progress.error, ERROR_DENIED))
-        request_warn(req, "The rollback could not restore the association. %s", progress.error->message);
-    else if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) < 2)
-        request_warn(req, "The rollback could not restore the association. It timed out waiting for %s.",
-                     progress.waiting_for);
-    else
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (!obstacle)
         return progress;
+    request_warn(req, "The rollback could not restore the association. %s", obstacle);
     return confirm_before(req, done());
 }
 

@@ -136,8 +136,19 @@ static struct progress clear_way_for_pair(struct request *req, const cJSON *grou
     return is_done(progress) ? await_free_listeners(req, group) : progress;
 }
 
-/* A setting that the template leaves out takes its default, and releasing the group does not bring it back.
- */
+/* A rollback that cannot touch the listeners still takes back the other settings. */
+static struct progress spare_pair_if_stuck(struct request *req, struct progress progress, cJSON *changes)
+{
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (!obstacle)
+        return progress;
+    request_warn(req, "The rollback left LoadBalancerInfo and the service as they are. %s", obstacle);
+    json_set(changes, "loadBalancerInfo", NULL);
+    json_set(changes, "ecsServices", NULL);
+    return done();
+}
+
+/* A setting that the template omits takes its default, and releasing the group does not bring it back. */
 static void warn_of_adopted_settings(struct request *req, const cJSON *changes)
 {
     struct buffer names = {0};
@@ -155,7 +166,7 @@ static struct progress converge(struct request *req, const char *name, const cJS
     const struct error *error = examine(req, &pair, json_get(changes, "ecsServices") != NULL);
     struct progress progress = done_unless(error);
     if (is_done(progress) && json_get(changes, "loadBalancerInfo"))
-        progress = clear_way_for_pair(req, group, &pair);
+        progress = spare_pair_if_stuck(req, clear_way_for_pair(req, group, &pair), changes);
     if (!is_done(progress))
         return progress;
 
@@ -233,13 +244,14 @@ static struct progress clear_failed_replacement(struct request *req)
 }
 
 /* What keeps a rollback from the group kept its Update from it too, so there is nothing to take back. */
-static struct progress out_of_reach(struct request *req, const struct error *error, const cJSON *group)
+static struct progress excuse_rollback(struct request *req, struct progress progress, const cJSON *group)
 {
-    if (!req->is_rollback || (error->kind != ERROR_FINAL && error->kind != ERROR_DENIED))
-        return failed(error);
-    request_warn(req, "%s", error->message);
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (!obstacle)
+        return progress;
+    request_warn(req, "%s", obstacle);
     struct pair pair;
-    error = examine(req, &pair, false);
+    const struct error *error = examine(req, &pair, false);
     return error ? failed(error) : answer(req, req->id, json_text(group, "deploymentGroupId"), &pair);
 }
 
@@ -251,7 +263,7 @@ static struct progress apply(struct request *req)
     struct group_identity identity = group_identify(req);
     if (!identity.group) {
         progress = identity.error ? failed(identity.error) : create(req, identity.name);
-        return progress.error ? out_of_reach(req, progress.error, NULL) : progress;
+        return excuse_rollback(req, progress, NULL);
     }
 
     struct reply tags = tags_read(req, own_arn(req, identity.name));
@@ -261,7 +273,7 @@ static struct progress apply(struct request *req)
     const struct error *objection =
         tags.error ? tags.error : ownership_objection(req, tags.body, what, misfit);
     progress = objection ? failed(objection) : converge(req, identity.name, identity.group, tags.body);
-    return progress.error ? out_of_reach(req, progress.error, identity.group) : progress;
+    return excuse_rollback(req, progress, identity.group);
 }
 
 static bool could_be_a_name(const char *id)

@@ -9,10 +9,6 @@
 #include "domain/target_group.h"
 #include "domain/traffic.h"
 
-enum {
-    LAST_POLL_SECONDS = 5
-};
-
 /* What one step of a Create or an Update works with. */
 struct job {
     const struct routing_kind *kind;
@@ -182,17 +178,6 @@ static struct progress write_changes(struct request *req, const struct job *job,
     return actions.body ? look_again_unless(error) : done_unless(error);
 }
 
-/* What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update. */
-static const char *lasting_obstacle(const struct request *req, struct progress progress)
-{
-    if (!req->is_rollback)
-        return NULL;
-    if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) <= LAST_POLL_SECONDS)
-        return text_format("Time ran out waiting for %s.", progress.waiting_for);
-    bool lasts = error_has_kind(progress.error, ERROR_DENIED) || error_has_kind(progress.error, ERROR_FINAL);
-    return lasts ? progress.error->message : NULL;
-}
-
 /* A group that leaves the pair must have neither traffic to lose nor a forward that still names it. */
 static const struct error *check_new_pair(struct request *req, const struct job *job)
 {
@@ -214,7 +199,7 @@ static struct progress converge(struct request *req, struct job *job, const cJSO
     const struct error *error = check_new_pair(req, job);
     struct progress progress =
         error ? failed(error) : write_changes(req, job, tags, actions_needed(req, job));
-    const char *obstacle = lasting_obstacle(req, progress);
+    const char *obstacle = request_rollback_obstacle(req, progress);
     if (!obstacle)
         return progress;
     request_warn(req, "The actions, and any client secret in them, were left as they are. %s", obstacle);
@@ -339,7 +324,7 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
         .actions = json_copy(json_get(req->properties, kind->actions_member)),
     };
     struct progress progress = bring_about(req, &job);
-    const char *obstacle = lasting_obstacle(req, progress);
+    const char *obstacle = request_rollback_obstacle(req, progress);
     if (obstacle)
         request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);
     else if (!is_done(progress))
@@ -347,7 +332,7 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
 
     /* A rollback that was cut short may have written actions that a deployment has overtaken. */
     progress = traffic_confirm_on_failure(req);
-    if (!is_done(progress) && !lasting_obstacle(req, progress))
+    if (!is_done(progress) && !request_rollback_obstacle(req, progress))
         return progress;
     return answer(&job, obstacle ? req->id : entry_arn(&job));
 }

@@ -4,7 +4,8 @@
 #include "cfn/run.h"
 
 enum {
-    MOST_WARNINGS = 20
+    MOST_WARNINGS = 20,
+    LAST_POLL_SECONDS = 5
 };
 
 struct progress done(void)
@@ -91,4 +92,14 @@ void request_limit_minutes(struct request *req, long minutes)
 {
     struct run *run = run_of(req);
     run->step_deadline = millis_min(run->step_deadline, run->schedule.started + MINUTES(minutes));
+}
+
+const char *request_rollback_obstacle(const struct request *req, struct progress progress)
+{
+    if (!req->is_rollback)
+        return NULL;
+    if (progress.kind == PROGRESS_WAITING && request_seconds_left(req) <= LAST_POLL_SECONDS)
+        return text_format("Time ran out waiting for %s.", progress.waiting_for);
+    bool lasts = error_has_kind(progress.error, ERROR_DENIED) || error_has_kind(progress.error, ERROR_FINAL);
+    return lasts ? progress.error->message : NULL;
 }

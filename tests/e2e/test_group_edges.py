@@ -75,6 +75,17 @@ def test_a_rollback_under_a_pipelines_termination_wait_warns(aws):
     assert "is in its termination wait" in site.warnings("Group")
 
 
+def test_a_rollback_that_a_pipelines_approval_outlasts_warns(aws):
+    ready = {"ActionOnTimeout": "STOP_DEPLOYMENT", "WaitTimeInMinutes": 600}
+    site = ExistingStack(aws, Group={"BlueGreenDeploymentConfiguration": {"DeploymentReadyOption": ready}})
+    aws.gateway.inject("after", "UpdateDeploymentGroup", run=lambda _: site.start_deployment())
+    aws.cloudformation.fail_after("Group")
+    site.failed_update(Group={"LoadBalancerInfo": balancing(test=None), "DeploymentConfigName": CANARY})
+    assert "Time ran out waiting for deployment d-" in site.warnings("Group")
+    assert site.group.settings["deploymentConfigName"] == "CodeDeployDefault.ECSAllAtOnce"
+    assert site.traffic() == {"blue": 100}
+
+
 def test_the_rollback_of_a_refused_update_leaves_a_foreign_tag(aws):
     site = ExistingStack(aws)
     site.group_tags["team"] = "payments"
