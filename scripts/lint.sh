@@ -31,7 +31,6 @@ lint_shell() {
 }
 
 lint_templates() {
-    
     # conda-forge's cfn-lint 1.47 has a broken launcher.
     run_harness python -c 'from cfnlint.runner import main; main()' --append-rules templates/lint \
         --template templates/provider.yaml templates/examples/*.yaml

@@ -93,8 +93,7 @@ static cJSON *release_in_marker(const struct request *req, struct marker marker,
     return release;
 }
 
-/* A setting that the reverted Update added is in no template, but the service may still describe its first.
- */
+/* No template has an earlier value for a setting that the reverted Update added. The service may. */
 static void restore_added_settings(struct request *req, const struct site *site, cJSON *release)
 {
     const cJSON *original = release_of(schema_absorb(deployment_properties, site->pair.service));

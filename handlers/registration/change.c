@@ -156,8 +156,7 @@ static bool has_ready_target(const struct change *change, const cJSON *targets)
     return false;
 }
 
-/* A target that stays, and is ill already, holds nothing up, unless the last healthy one is about to leave.
- */
+/* A target that stays and is already ill holds nothing up, unless the last healthy one is leaving. */
 static const cJSON *first_unready(const struct request *req, const struct change *change)
 {
     cJSON *newcomers = targets_except(change->wanted, change->earlier);
