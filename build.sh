@@ -23,8 +23,8 @@ Usage: ./build.sh [COMMAND]
   demo                     Run the example stack on a local stand-in for AWS; needs no account
   deploy --bucket NAME [--arch ARCH] [--stack NAME] [Parameter=Value ...]
                            Build, upload and deploy templates/provider.yaml with the AWS CLI.
-                           The stack's default name is cfn-bluegreen. AWS_REGION, AWS_PROFILE
-                           and AWS_ENDPOINT_URL say where it goes
+                           The stack's default name is cfn-bluegreen, and an upgrade keeps what you
+                           leave out. AWS_REGION, AWS_PROFILE and AWS_ENDPOINT_URL say where it goes
   test [--terraform] [PYTEST ARGUMENT ...]
                            Run the unit tests, the end-to-end tests and the linters.
                            --terraform adds the OpenTofu tests (1.4 GB from conda-forge)

@@ -12,6 +12,13 @@ aws_cli() {
     aws ${AWS_ENDPOINT_URL:+--endpoint-url "$AWS_ENDPOINT_URL"} "$@"
 }
 
+# An upgrade keeps the stack's architecture. Any error but a missing stack comes up again in a later call.
+deployed_arch() {
+    aws_cli cloudformation describe-stacks --stack-name "$1" --output text \
+        --query "Stacks[0].Parameters[?ParameterKey=='Architecture'].ParameterValue" 2>/dev/null |
+        grep -x arm64 || echo x86_64
+}
+
 # CloudFormation publishes a new layer only for a new key, so the key follows the content.
 key_of() {
     echo "cfn-bluegreen/$(sha256sum "$1" | cut -c 1-16)/$(basename "$1")"
@@ -39,7 +46,7 @@ deploy_provider() {
 }
 
 command_deploy() {
-    local bucket="" arch=x86_64 stack=cfn-bluegreen parameters=()
+    local bucket="" arch="" stack=cfn-bluegreen parameters=()
     while (($#)); do
         case $1 in
         --bucket) bucket=$(value_of "$@"); shift ;;
@@ -55,11 +62,12 @@ command_deploy() {
     [[ $bucket != */* ]] || misuse "--bucket takes a bucket's name, not '$bucket'"
     [[ $stack =~ ^[A-Za-z][A-Za-z0-9-]{0,63}$ ]] ||
         misuse "--stack also names the function, so it takes up to 64 letters, digits and hyphens, not '$stack'"
-    check_arch "$arch"
+    [[ -z $arch ]] || check_arch "$arch"
     [[ -n $bucket ]] || misuse "deploy needs --bucket NAME, an S3 bucket in the region that you deploy to"
 
-    need_layer_packages "$arch"
     need_aws_cli
+    arch=${arch:-$(deployed_arch "$stack")}
+    need_layer_packages "$arch"
     build_layer "$arch"
     deploy_provider "$stack" "$bucket" "$arch" "${parameters[@]}"
 }

@@ -23,7 +23,7 @@ RECORDING_CLI = """#!{python}
 import json, os, sys
 with open({journal!r}, "a") as journal:
     print(json.dumps(sys.argv[1:]), file=journal)
-if "s3" in sys.argv:
+if "deploy" not in sys.argv:
     os.execv({real!r}, sys.argv)
 """
 
@@ -71,7 +71,7 @@ def second_checkout(tmp_path):
         shutil.copytree(ROOT / folder, checkout / folder, copy_function=shutil.copy)
     for file in ("build.sh", "CMakeLists.txt", "LICENSE"):
         shutil.copy(ROOT / file, checkout)
-    shutil.copytree(ROOT / "build/libraries" / HOST, checkout / "build/libraries" / HOST)
+    shutil.copytree(ROOT / "build/libraries", checkout / "build/libraries")
     return checkout
 
 
@@ -93,10 +93,13 @@ def moto_url():
     server.stop()
 
 
+def client(service, url):
+    return boto3.Session("testing", "testing", region_name="us-east-1").client(service, endpoint_url=url)
+
+
 @pytest.fixture
 def s3(moto_url):
-    session = boto3.Session("testing", "testing", region_name="us-east-1")
-    return session.client("s3", endpoint_url=moto_url)
+    return client("s3", moto_url)
 
 
 @pytest.fixture
@@ -119,7 +122,7 @@ def deploy(second_checkout, moto_url, tmp_path):
 
     def run(*arguments):
         journal.write_text("")
-        result = build_sh("deploy", "--arch", HOST, *arguments, folder=second_checkout, env=variables)
+        result = build_sh("deploy", *arguments, folder=second_checkout, env=variables)
         return result, [json.loads(line) for line in journal.read_text().splitlines()]
 
     return run
@@ -129,7 +132,7 @@ def test_deploy_needs_its_bucket_then_uploads_and_deploys(deploy, s3, moto_url, 
     result, calls = deploy("--bucket", "code")
     assert result.returncode != 0
     assert "NoSuchBucket" in result.stderr
-    assert not [call for call in calls if "cloudformation" in call]
+    assert not [call for call in calls if "deploy" in call]
 
     s3.create_bucket(Bucket="code")
     result, calls = deploy("--bucket", "code", "--stack", "provider", "AllowSurge=true")
@@ -137,7 +140,9 @@ def test_deploy_needs_its_bucket_then_uploads_and_deploys(deploy, s3, moto_url, 
     assert "provider-ServiceToken" in result.stderr
     assert [call[:4] for call in calls] == [
         ["--endpoint-url", moto_url, *words]
-        for words in (("s3", "cp"), ("s3", "cp"), ("cloudformation", "deploy"))
+        for words in map(
+            str.split, ["cloudformation describe-stacks", "s3 cp", "s3 cp", "cloudformation deploy"]
+        )
     ]
 
     options, overrides = " ".join(calls[-1][4:]).split(" --parameter-overrides ")
@@ -148,8 +153,24 @@ def test_deploy_needs_its_bucket_then_uploads_and_deploys(deploy, s3, moto_url, 
     given = dict(override.split("=") for override in overrides.split())
     declared = load_template(ROOT / "templates/provider.yaml")["Parameters"]
     assert {name for name, rules in declared.items() if "Default" not in rules} <= set(given) <= set(declared)
-    assert (given["CodeBucket"], given["Architecture"], given["AllowSurge"]) == ("code", HOST, "true")
-    for parameter, built in (("LayerKey", layer_zip()), ("FunctionKey", FUNCTION_ZIP)):
+    assert (given["CodeBucket"], given["Architecture"], given["AllowSurge"]) == ("code", "x86_64", "true")
+    for parameter, built in (("LayerKey", layer_zip("x86_64")), ("FunctionKey", FUNCTION_ZIP)):
         content = (second_checkout / "dist" / built.name).read_bytes()
         assert s3.get_object(Bucket="code", Key=given[parameter])["Body"].read() == content
         assert hashlib.sha256(content).hexdigest()[:16] in given[parameter]
+
+
+def test_an_upgrade_keeps_the_architecture_unless_told_otherwise(deploy, s3, moto_url):
+    s3.create_bucket(Bucket="upgrades")
+    template = {"Parameters": {"Architecture": {"Type": "String"}}, "Resources": {}}
+    client("cloudformation", moto_url).create_stack(
+        StackName="graviton",
+        TemplateBody=json.dumps(template),
+        Parameters=[{"ParameterKey": "Architecture", "ParameterValue": "arm64"}],
+    )
+    for option, architecture in (((), "arm64"), (("--arch", "x86_64"), "x86_64")):
+        result, calls = deploy("--bucket", "upgrades", "--stack", "graviton", *option)
+        assert result.returncode == 0, result.stderr
+        given = dict(word.split("=") for word in calls[-1] if "=" in word)
+        assert given["Architecture"] == architecture
+        assert given["LayerKey"].endswith(f"-{architecture}.zip")
