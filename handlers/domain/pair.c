@@ -87,7 +87,7 @@ struct reply pair_targets(struct request *req, struct pair *pair, const char *ar
 
 int live_member(const bool has_targets[2], const bool has_traffic[2])
 {
-    if (has_targets[0] && has_targets[1])
+    if (has_targets[0] == has_targets[1])
         return has_traffic[1] && !has_traffic[0];
     return has_targets[1];
 }
@@ -105,11 +105,15 @@ static const struct error *infer_live(struct request *req, struct pair *pair, in
     const char *load_balancer = text_or(json_text(pair->members[0].group, "LoadBalancerArns.0"),
                                         json_text(pair->members[1].group, "LoadBalancerArns.0"));
     struct reply routes = reply_of(NULL);
-    if (has_targets[0] && has_targets[1] && *load_balancer)
+    if (has_targets[0] == has_targets[1] && *load_balancer)
         routes = routes_of_load_balancer(req, load_balancer);
     bool has_traffic[2] = {routes_send_traffic_to(routes.body, pair->members[0].arn),
                            routes_send_traffic_to(routes.body, pair->members[1].arn)};
-    *live = live_member(has_targets, has_traffic);
+    bool is_empty = !has_targets[0] && !has_targets[1];
+    /* A service that is yet to be made starts in the first group, wherever a test listener points. */
+    bool is_unborn = is_empty && !pair->service;
+    *live = is_unborn ? 0 : live_member(has_targets, has_traffic);
+    pair->live_is_a_guess = is_empty && !(is_unborn && req->type == REQUEST_CREATE && has_traffic[0]);
     return routes.error;
 }
 
@@ -143,6 +147,20 @@ const struct error *pair_read(struct request *req, const cJSON *group_references
     return service.error ? service.error : find_live(req, pair);
 }
 
+static void warn_of_wrong_service(struct request *req, const struct pair *pair)
+{
+    static const char advice[] =
+        "Check ECSService: without the right one, a deployment under way cannot be seen.";
+    const char *title = service_title(pair->service_reference);
+    const char *serving = json_text(service_primary(pair->service), "loadBalancers.0.targetGroupArn");
+    bool has_targets = !json_is_empty(pair->members[0].targets) || !json_is_empty(pair->members[1].targets);
+    if (!pair->service && has_targets)
+        request_warn(req, "Service %s was not found, although the pair has targets. %s", title, advice);
+    else if (*serving && !pair_includes(pair, serving) && !req->is_rollback)
+        request_warn(req, "Service %s is in target group %s, which is not of the pair. %s", title,
+                     target_group_name(serving), advice);
+}
+
 const struct error *pair_read_for(struct request *req, const char *load_balancer_arn, struct pair *pair)
 {
     const struct error *error = pair_read(req, json_get(req->properties, "TargetGroupArns"),
@@ -156,12 +174,8 @@ const struct error *pair_read_for(struct request *req, const char *load_balancer
                               "one. Use a new pair of target groups.",
                               target_group_name(member->arn), arn_resource(attached_to));
     }
-    if (!error && !pair->service &&
-        !(json_is_empty(pair->members[0].targets) && json_is_empty(pair->members[1].targets)))
-        request_warn(req,
-                     "Service %s was not found, although the pair has targets. Check ECSService: without the "
-                     "service, a deployment under way cannot be seen.",
-                     service_title(pair->service_reference));
+    if (!error)
+        warn_of_wrong_service(req, pair);
     return error;
 }
 

@@ -29,6 +29,7 @@ struct pair {
     const cJSON *service; /* NULL when it is missing */
     const char *live;     /* ARNs */
     const char *idle;
+    bool live_is_a_guess; /* no task set or target shows it, so no traffic may be moved on its word */
 };
 
 /* A missing group or service is no error here. On an error the pair is still safe to look at. */
@@ -49,7 +50,7 @@ bool pair_shares_actions(const struct pair *pair, const cJSON *actions);
 /* The two groups' weights together. */
 long pair_weight(const struct pair *pair, const cJSON *actions);
 
-/* Which member is live when no task set says so: 0 or 1. Traffic counts only when both have targets. */
+/* Which member is live when no task set says so: 0 or 1. Traffic counts when the targets do not tell. */
 int live_member(const bool has_targets[2], const bool has_traffic[2]);
 
 /* The registered targets of one of the two. */

@@ -60,10 +60,7 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
 const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions, bool *lost)
 {
     *lost = false;
-    /* Scaled to zero and without task sets, a service has only these weights to show its group. */
-    bool is_dormant = pair->service && json_int(pair->service, "desiredCount") == 0 &&
-                      json_count(pair->service, "taskSets") == 0;
-    if (is_dormant || forward_weight(actions, pair->idle) <= 0)
+    if (pair->live_is_a_guess || forward_weight(actions, pair->idle) <= 0)
         return NULL;
     struct reply targets = pair_targets(req, pair, pair->idle);
     *lost = !targets.error && json_is_empty(targets.body);

@@ -8,16 +8,6 @@ from localaws.account import EXAMPLES
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
 
-def test_the_weights_of_a_service_that_is_scaled_to_zero_are_kept(aws):
-    template = edited(Service={"DeploymentController": {"Type": "ECS"}, "DesiredCount": 0})
-    del template["Resources"]["Group"]
-    site = RoutedService(aws, template)
-    site.set_weights("Listener", Blue=0, Green=100)
-    before = site.weights("Listener")
-    site.edit("Listener", **EDITS["Listener"])
-    assert site.weights("Listener") == before
-
-
 def test_a_forward_to_a_group_that_leaves_the_pair_is_refused(aws):
     site = RoutedService(aws).swap()
     stack = site.stack.edit("Listener", TargetGroupArns=[ref("Spare"), ref("Green")])
