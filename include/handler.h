@@ -116,3 +116,5 @@ const char *request_rollback_obstacle(const struct request *req, struct progress
 bool request_may_clear_remains(struct request *req);
 /* Asked by a Delete: whether it takes back a Create, rather than removing a resource that was in use. */
 bool request_reverts_create(struct request *req);
+/* Asked by a Delete: whether its whole stack is being deleted. */
+bool request_ends_stack(const struct request *req);

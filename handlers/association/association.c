@@ -1,7 +1,6 @@
 /* Custom::TargetGroupAssociation. */
 #include "association/attach.h"
 #include "association/detach.h"
-#include "domain/claims.h"
 #include "domain/forward.h"
 #include "domain/ownership.h"
 #include "domain/routes.h"
@@ -142,7 +141,7 @@ static const struct error *claim_listeners(struct request *req, const struct pai
 
 static const struct error *create_anchor(struct request *req, const struct pair *pair, const cJSON *edit)
 {
-    cJSON *tags = ownership_tags(req, NULL);
+    cJSON *tags = ownership_bare_tags(req);
     json_set_text(tags, ANCHOR_TAG, "true");
     cJSON *input = json_of("ListenerArn", json_text(edit, "listener"));
     json_set(input, "Priority", json_get(edit, "priority"));
@@ -257,7 +256,7 @@ static struct progress leave_old(struct request *req, const struct pair *pair)
         return done();
     const struct error *error = check_new_pair(req, pair);
     struct progress progress =
-        error ? failed(error) : association_detach(req, req->old_properties, pair, req->is_rollback);
+        error ? failed(error) : detach_outdated(req, pair, req->is_rollback ? CLAIM_MADE : CLAIM_FOUND);
     json_set_flag(req->state, "leftOld", is_done(progress));
     return progress;
 }
@@ -329,7 +328,9 @@ static struct progress remove_association(struct request *req)
     bool was_created = text_equal(req->id, association_id(req));
     if (!was_created && !request_may_clear_remains(req))
         return done();
-    struct progress progress = association_detach(req, req->properties, NULL, !was_created);
+    /* An entry that was there before this resource came stays when a rollback takes the resource back. */
+    enum claim least = !was_created || request_reverts_create(req) ? CLAIM_MADE : CLAIM_FOUND;
+    struct progress progress = detach_all(req, least);
     return progress.error ? confirm_before(req, progress) : progress;
 }
 

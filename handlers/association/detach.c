@@ -1,8 +1,9 @@
 #include "association/detach.h"
 
-#include "domain/claims.h"
+#include "domain/deployment_group.h"
 #include "domain/forward.h"
 #include "domain/ownership.h"
+#include "domain/rollout.h"
 #include "domain/routes.h"
 #include "domain/traffic.h"
 
@@ -26,6 +27,27 @@ static struct reply unless_gone(struct reply reply)
     return reply_unless(reply_unless(reply, "RuleNotFound"), "ListenerNotFound");
 }
 
+/* The deployment group's Delete would stop the deployment, but in a stack's deletion it comes after this. */
+static const struct error *stop_if_its_group_goes(struct request *req, const char *deployment_id)
+{
+    struct reply rollout = rollout_describe(req, deployment_id);
+    if (!rollout.body)
+        return rollout.error;
+    struct reply tags = tags_read(req, deployment_group_arn(req, json_text(rollout.body, "applicationName"),
+                                                            json_text(rollout.body, "deploymentGroupName")));
+    return ownership_ends_with_stack(tags.body, req->owner) ? rollout_stop(req, rollout.body) : tags.error;
+}
+
+static struct progress await_calm(struct request *req, const struct pair *pair)
+{
+    struct progress calm = traffic_await_calm(req, pair);
+    const char *deployment_id = rollout_id_of_newest_tasks(pair->service);
+    if (calm.kind != PROGRESS_WAITING || !*deployment_id || !request_ends_stack(req))
+        return calm;
+    const struct error *error = stop_if_its_group_goes(req, deployment_id);
+    return error ? failed(error) : calm;
+}
+
 static struct progress detach_from_route(struct request *req, struct detaching *job, const cJSON *route)
 {
     const cJSON *actions = route_actions(route);
@@ -40,7 +62,7 @@ static struct progress detach_from_route(struct request *req, struct detaching *
     if (!tags.body || (!is_anchor && (!is_spare || is_owned(tags.body))))
         return done_unless(tags.error);
 
-    struct progress calm = job->is_calm ? done() : traffic_await_calm(req, &job->pair);
+    struct progress calm = job->is_calm ? done() : await_calm(req, &job->pair);
     if (!is_done(calm))
         return calm;
     job->is_calm = true;
@@ -75,7 +97,7 @@ static struct progress detach_from_listener(struct request *req, struct detachin
  * other. `letGo` remembers, for that look, what was ours.
  */
 static struct progress detach_group(struct request *req, struct detaching *job, const cJSON *listeners,
-                                    bool only_made)
+                                    enum claim least)
 {
     struct claims claims;
     const struct error *error = claims_read(req, job->group_arn, &claims);
@@ -91,7 +113,7 @@ static struct progress detach_group(struct request *req, struct detaching *job, 
         enum claim claim = claim_held(&claims, listener);
         if (claim != CLAIM_NONE)
             json_push_text(held, listener);
-        if (claim >= (only_made ? CLAIM_MADE : CLAIM_FOUND) && !json_has(let_go, entry))
+        if (claim >= least && !json_has(let_go, entry))
             json_push_text(let_go, entry);
 
         is_shared = is_shared || is_claimed_by_others(&claims, listener);
@@ -115,8 +137,8 @@ static cJSON *listeners_left(const cJSON *properties, const cJSON *kept, const c
     return left;
 }
 
-struct progress association_detach(struct request *req, const cJSON *properties, const struct pair *kept_pair,
-                                   bool only_made)
+static struct progress detach(struct request *req, const cJSON *properties, const struct pair *kept_pair,
+                              enum claim least)
 {
     const cJSON *kept = kept_pair ? req->properties : NULL;
     const cJSON *groups = json_get(properties, "TargetGroupArns");
@@ -137,7 +159,17 @@ struct progress association_detach(struct request *req, const cJSON *properties,
     for (int i = 0; i < 2 && is_done(progress); i++) {
         job.group_arn = i == 0 ? job.pair.live : job.pair.idle;
         const cJSON *listeners = listeners_left(properties, kept, job.group_arn);
-        progress = json_is_empty(listeners) ? done() : detach_group(req, &job, listeners, only_made);
+        progress = json_is_empty(listeners) ? done() : detach_group(req, &job, listeners, least);
     }
     return progress;
+}
+
+struct progress detach_all(struct request *req, enum claim least)
+{
+    return detach(req, req->properties, NULL, least);
+}
+
+struct progress detach_outdated(struct request *req, const struct pair *new_pair, enum claim least)
+{
+    return detach(req, req->old_properties, new_pair, least);
 }

@@ -27,6 +27,11 @@ struct reply deployment_config_describe(struct request *req, const char *name)
                       "deploymentConfigInfo");
 }
 
+const char *deployment_group_arn(const struct request *req, const char *application, const char *name)
+{
+    return aws_arn(req->aws, "codedeploy", text_format("deploymentgroup:%s/%s", application, name));
+}
+
 cJSON *deployment_group_address(const cJSON *group)
 {
     return json_of("applicationName", json_text(group, "applicationName"), "deploymentGroupName",

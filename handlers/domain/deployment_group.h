@@ -10,6 +10,7 @@ CHECKED struct reply deployment_group_describe(struct request *req, const char *
 CHECKED struct reply deployment_group_named_in(struct request *req, const cJSON *properties);
 CHECKED struct reply deployment_config_describe(struct request *req, const char *name);
 
+const char *deployment_group_arn(const struct request *req, const char *application, const char *name);
 /* The start of a request about the group. */
 cJSON *deployment_group_address(const cJSON *group);
 /* The route is "prodTrafficRoute" or "testTrafficRoute". */

@@ -69,14 +69,11 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
 static void note_creation(const struct request *req, const cJSON *current, cJSON *tags)
 {
     const char *request = text_digest(req->request_id, 12);
-    if (req->type == REQUEST_CREATE && json_flag(req->properties, "AdoptExisting")) {
-        if (!current)
-            json_set_text(tags, CREATED_BY, request);
-        else if (!json_is(current, CREATED_BY, request) && !json_get(tags, ADOPTED_FROM))
-            json_set_text(tags, ADOPTED_FROM, NOBODY);
-    }
-    if (json_get(tags, ADOPTED_FROM))
-        json_set(tags, CREATED_BY, NULL);
+    if (!current)
+        json_set_text(tags, CREATED_BY, request);
+    else if (req->type == REQUEST_CREATE && !json_is(current, CREATED_BY, request) &&
+             !json_get(tags, ADOPTED_FROM))
+        json_set_text(tags, ADOPTED_FROM, NOBODY);
 }
 
 /* The old properties may be those of an Update that was refused, and name a tag that is somebody else's. */
@@ -85,6 +82,11 @@ static bool was_applied(const cJSON *tags, const cJSON *old_tag)
     const char *key = json_text(old_tag, "Key");
     return !text_starts_with(key, OUR_TAG("")) && !text_starts_with(key, "aws:") &&
            json_is(json_member(tags, key), "", json_text(old_tag, "Value"));
+}
+
+cJSON *ownership_bare_tags(const struct request *req)
+{
+    return json_of(OWNER, req->owner);
 }
 
 cJSON *ownership_tags(const struct request *req, const cJSON *current)
@@ -108,6 +110,9 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current)
         json_set_text(tags, KEPT_BY, req->owner);
     else if (json_is(tags, KEPT_BY, req->owner))
         json_set(tags, KEPT_BY, NULL);
+    /* It has no more use then, and three tags are all that ownership may take. */
+    if (json_get(tags, KEPT_BY))
+        json_set(tags, CREATED_BY, NULL);
     return tags;
 }
 
@@ -115,6 +120,18 @@ bool ownership_allows_delete(const cJSON *tags, const char *owner)
 {
     return is_owned_by(tags, owner) &&
            (json_is_empty(earlier_owners(tags, NULL)) || json_is(tags, KEPT_BY, owner));
+}
+
+bool ownership_ends_with_stack(const cJSON *tags, const char *neighbour)
+{
+    return is_owned_in_stack(tags, neighbour) && ownership_allows_delete(tags, json_text(tags, OWNER));
+}
+
+bool ownership_lets_request_delete(struct request *req, const cJSON *tags)
+{
+    if (!ownership_allows_delete(tags, req->owner))
+        return false;
+    return req->type != REQUEST_DELETE || !json_get(tags, ADOPTED_FROM) || !request_reverts_create(req);
 }
 
 cJSON *ownership_released(const cJSON *tags, const char *owner)
@@ -132,7 +149,9 @@ cJSON *ownership_released(const cJSON *tags, const char *owner)
     json_set_text(left, OWNER, has_heir ? heir : NULL);
     json_set_text(left, ADOPTED_FROM,
                   has_heir ? text_or(json_join(earlier_owners(left, owner), " "), NULL) : NULL);
-    if (!has_heir)
+    if (!has_heir) {
         json_set(left, KEPT_BY, NULL);
+        json_set(left, CREATED_BY, NULL);
+    }
     return left;
 }

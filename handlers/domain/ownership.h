@@ -3,8 +3,8 @@
  *
  *   cfn-bluegreen:owner         the owner
  *   cfn-bluegreen:adopted-from  its earlier owners, oldest first, with spaces between; "nobody" for no tag
- *   cfn-bluegreen:kept-by       an owner that has dropped AdoptExisting, and whose Delete therefore deletes
- *   cfn-bluegreen:created-by    the hashed request id of a Create with AdoptExisting that adopted nothing
+ *   cfn-bluegreen:kept-by       an owner that is without AdoptExisting, and whose Delete therefore deletes
+ *   cfn-bluegreen:created-by    the hashed request id of the request that made it
  */
 #pragma once
 
@@ -25,9 +25,15 @@ bool is_of_same_stack(const char *owner, const char *other);
 /* Why the request may not manage the resource, or NULL. `misfit` is what rules out adoption, or NULL. */
 CHECKED const struct error *ownership_objection(struct request *req, const cJSON *tags, const char *what,
                                                 const char *misfit);
+/* For what is never adopted or retained. */
+cJSON *ownership_bare_tags(const struct request *req);
 /* The tags that a resource should have once the request manages it; `current` is NULL for a new one. */
 cJSON *ownership_tags(const struct request *req, const cJSON *current);
 
 bool ownership_allows_delete(const cJSON *tags, const char *owner);
+/* The same, except that the rollback of a Create never deletes what that Create only found. */
+bool ownership_lets_request_delete(struct request *req, const cJSON *tags);
+/* Whether its owner is in the neighbour's stack, and would delete it. */
+bool ownership_ends_with_stack(const cJSON *tags, const char *neighbour);
 /* The tags that are left when the owner, or an earlier one, lets go without deleting. */
 cJSON *ownership_released(const cJSON *tags, const char *owner);

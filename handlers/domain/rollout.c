@@ -126,14 +126,20 @@ static const cJSON *newest_task_set(const cJSON *service)
     return count > 1 ? newest : NULL;
 }
 
+const char *rollout_id_of_newest_tasks(const cJSON *service)
+{
+    const char *id = json_text(newest_task_set(service), "externalId");
+    return text_starts_with(id, "d-") ? id : "";
+}
+
 struct reply rollout_shifting(struct request *req, const cJSON *service, const cJSON *service_reference)
 {
     const cJSON *newest = newest_task_set(service);
     if (!newest || !json_is(service, "deploymentController.type", "CODE_DEPLOY"))
         return reply_of(NULL);
     /* A service without task sets names no deployment; the promotion of the new tasks is all that shows. */
-    const char *id = json_text(newest, "externalId");
-    if (!text_starts_with(id, "d-"))
+    const char *id = rollout_id_of_newest_tasks(service);
+    if (!*id)
         return reply_of(json_is(newest, "status", "PRIMARY")
                             ? NULL
                             : json_string(text_format("the deployment of %s to move its traffic",

@@ -33,6 +33,8 @@ CHECKED struct hold rollout_hold(struct request *req, struct reply found, const 
 
 /* What holds the group, if anything. */
 CHECKED struct reply rollout_holding(struct request *req, const cJSON *group);
+/* The deployment that gave the service a second task set, or "". */
+const char *rollout_id_of_newest_tasks(const cJSON *service);
 /* What is shifting the service's traffic, as a phrase for "waiting for ...", or NULL. */
 CHECKED struct reply rollout_shifting(struct request *req, const cJSON *service,
                                       const cJSON *service_reference);

@@ -1,6 +1,4 @@
 /* Custom::EcsDeploymentGroup. */
-#include <string.h>
-
 #include "domain/deployment_group.h"
 #include "domain/marker.h"
 #include "domain/ownership.h"
@@ -22,14 +20,9 @@ static const struct attribute attributes[] = {
     {0},
 };
 
-static const char *group_arn(const struct request *req, const char *application, const char *name)
-{
-    return aws_arn(req->aws, "codedeploy", text_format("deploymentgroup:%s/%s", application, name));
-}
-
 static const char *own_arn(const struct request *req, const char *name)
 {
-    return group_arn(req, json_text(req->properties, "ApplicationName"), name);
+    return deployment_group_arn(req, json_text(req->properties, "ApplicationName"), name);
 }
 
 static struct progress answer(struct request *req, const char *name, const char *id, const struct pair *pair)
@@ -198,14 +191,14 @@ static struct progress let_go(struct request *req, struct reply found)
         return done_unless(found.error);
     const char *application = json_text(found.body, "applicationName");
     const char *name = json_text(found.body, "deploymentGroupName");
-    const char *arn = group_arn(req, application, name);
+    const char *arn = deployment_group_arn(req, application, name);
     struct reply tags = tags_read(req, arn);
     /* The tag calls have no error of their own for a group that a duplicate has just deleted. */
     struct reply again_found =
         error_has_kind(tags.error, ERROR_FINAL) ? deployment_group_describe(req, application, name) : found;
     if (tags.error)
         return again_found.body || again_found.error ? failed(tags.error) : done();
-    if (!ownership_allows_delete(tags.body, req->owner))
+    if (!ownership_lets_request_delete(req, tags.body))
         return done_unless(tags_write(req, arn, tags.body, ownership_released(tags.body, req->owner)));
 
     struct progress progress = end_deployment(req, found.body);
@@ -240,7 +233,11 @@ static struct progress clear_failed_replacement(struct request *req)
     bool is_the_present_one =
         json_is(found.body, "deploymentGroupName", req->id) &&
         json_is(found.body, "applicationName", json_text(req->properties, "ApplicationName"));
-    return is_the_present_one || error_has_kind(found.error, ERROR_DENIED) ? done() : let_go(req, found);
+    struct progress progress = is_the_present_one ? done() : let_go(req, found);
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (obstacle)
+        request_warn(req, "A group that the failed update made may be left. %s", obstacle);
+    return obstacle ? done() : progress;
 }
 
 /* What keeps a rollback from the group kept its Update from it too, so there is nothing to take back. */
@@ -276,16 +273,10 @@ static struct progress apply(struct request *req)
     return excuse_rollback(req, progress, identity.group);
 }
 
-static bool could_be_a_name(const char *id)
-{
-    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+=,.@_-";
-    return *id && strlen(id) <= 100 && !id[strspn(id, allowed)];
-}
-
 static struct progress remove_group(struct request *req)
 {
     const char *application = json_text(req->properties, "ApplicationName");
-    struct reply found = *application && could_be_a_name(req->id)
+    struct reply found = *application && group_could_have_name(req->id)
                              ? deployment_group_describe(req, application, req->id)
                              : reply_of(NULL);
     bool is_real_id = found.body || text_equal(req->id, group_name_for(req, req->properties));

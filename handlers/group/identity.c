@@ -1,5 +1,7 @@
 #include "group/identity.h"
 
+#include <string.h>
+
 #include "domain/deployment_group.h"
 #include "domain/service.h"
 
@@ -10,6 +12,12 @@ const char *group_name_for(const struct request *req, const cJSON *properties)
     return text_or(
         json_text(properties, "DeploymentGroupName"),
         text_format("%.40s-%.40s-%s", req->stack_name, req->logical_id, text_digest(identity, 12)));
+}
+
+bool group_could_have_name(const char *text)
+{
+    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+=,.@_-";
+    return *text && strlen(text) <= 100 && !text[strspn(text, allowed)];
 }
 
 bool group_names_service(const cJSON *group, const cJSON *properties)
@@ -33,9 +41,8 @@ struct reply group_of_service(struct request *req, const cJSON *properties)
     return reply_error(groups.error);
 }
 
-static struct group_identity identify_new(struct request *req)
+static struct group_identity identify_new(struct request *req, const char *name)
 {
-    const char *name = group_name_for(req, req->properties);
     struct reply found = deployment_group_describe(req, json_text(req->properties, "ApplicationName"), name);
     if (!found.body && !found.error && json_flag(req->properties, "AdoptExisting") &&
         !json_get(req->properties, "DeploymentGroupName"))
@@ -65,20 +72,31 @@ static bool keeps_name(const struct request *req, const cJSON *present)
            group_names_service(present, req->properties);
 }
 
+/* One that has gone comes back under its old name, or the Delete of that id would take it for remains. */
+static const char *name_for_missing(const struct request *req)
+{
+    const char *name = group_name_for(req, req->properties);
+    bool is_unchanged =
+        req->type == REQUEST_UPDATE && text_equal(name, group_name_for(req, req->old_properties));
+    return is_unchanged && !json_get(req->properties, "DeploymentGroupName") && group_could_have_name(req->id)
+               ? req->id
+               : name;
+}
+
 struct group_identity group_identify(struct request *req)
 {
     struct reply present = req->type == REQUEST_UPDATE ? describe_present(req) : reply_of(NULL);
     if (present.error)
         return (struct group_identity){.error = present.error};
     if (!present.body)
-        return identify_new(req);
+        return identify_new(req, name_for_missing(req));
 
     bool same_application =
         json_is(present.body, "applicationName", json_text(req->properties, "ApplicationName"));
     if (same_application && keeps_name(req, present.body))
         return (struct group_identity){req->id, present.body, NULL};
     if (!keeps_name(req, present.body) && !group_names_service(present.body, req->properties))
-        return identify_new(req);
+        return identify_new(req, group_name_for(req, req->properties));
     return (struct group_identity){
         .error = error_new("Deployment group %s cannot take a new %s: a service can have only one group, and "
                            "a replacement needs both a new name and another service. Remove the group from "

@@ -11,6 +11,7 @@ struct group_identity {
 
 /* The explicit name, or the derived one, which is a stored format: it is the physical id. */
 const char *group_name_for(const struct request *req, const cJSON *properties);
+bool group_could_have_name(const char *text);
 bool group_names_service(const cJSON *group, const cJSON *properties);
 
 /* For a Create or an Update. A name other than the request's id is a replacement. */

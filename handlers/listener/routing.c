@@ -261,7 +261,7 @@ static struct progress let_go(struct request *req, const struct routing_kind *ki
     struct reply tags = reply_unless(found.body ? tags_read(req, arn) : found, kind->missing_code);
     if (!tags.body)
         return done_unless(tags.error);
-    if (!ownership_allows_delete(tags.body, req->owner))
+    if (!ownership_lets_request_delete(req, tags.body))
         return done_unless(tags_write(req, arn, tags.body, ownership_released(tags.body, req->owner)));
 
     struct progress calm = await_calm_for_delete(req, properties, json_get(found.body, kind->actions_member));

@@ -117,3 +117,8 @@ bool request_may_clear_remains(struct request *req)
                      "Whatever the failed Create made is left in place, since its stack could not be read.");
     return mood == STACK_UNKNOWN || mood == STACK_ROLLING_BACK || mood == STACK_DELETING;
 }
+
+bool request_ends_stack(const struct request *req)
+{
+    return run_of(req)->stack_mood == STACK_DELETING;
+}

@@ -79,6 +79,13 @@ def _with_properties(resource: Json, properties: Json) -> Json:
     return resource | {"Properties": {name: value for name, value in merged.items() if value is not None}}
 
 
+STYLE = {"DeploymentType": "BLUE_GREEN", "DeploymentOption": "WITH_TRAFFIC_CONTROL"}
+NATIVE_GROUP = like("Group", ServiceToken=None, DeploymentGroupName="web", DeploymentStyle=STYLE) | {
+    "Type": "AWS::CodeDeploy::DeploymentGroup",
+    "DeletionPolicy": "Retain",
+}
+
+
 def _changed(template: Json, changes: Json) -> Json:
     resources = dict(template["Resources"])
     for name, change in changes.items():

@@ -78,9 +78,11 @@ def made_native(template: Json, *kinds: str) -> Json:
     return body
 
 
-def start_release(aws: LocalAws, application: str, group: str, image: str, **request: Any) -> str:
+def start_release(
+    aws: LocalAws, application: str, group: str, image: str, port: int = 80, **request: Any
+) -> str:
     """Starts a deployment of a new revision of `web`, as a pipeline does."""
-    container = {"name": "web", "image": image, "memory": 512, "portMappings": [{"containerPort": 80}]}
+    container = {"name": "web", "image": image, "memory": 512, "portMappings": [{"containerPort": port}]}
     definition = aws.cloud.call(
         "ecs", "RegisterTaskDefinition", family="web", networkMode="awsvpc", containerDefinitions=[container]
     )["taskDefinition"]["taskDefinitionArn"]

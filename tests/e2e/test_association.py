@@ -7,6 +7,7 @@ import pytest
 
 from e2e.existing_stack import (
     CANARY,
+    NATIVE_GROUP,
     NOT_FOUND,
     ExistingStack,
     forward,
@@ -16,6 +17,7 @@ from e2e.existing_stack import (
     rule,
     second_service,
 )
+from e2e.routed_service import start_release
 
 TYPE = "Custom::TargetGroupAssociation"
 ATTACHED = {"blue": 1, "green": 0}
@@ -343,3 +345,35 @@ def test_such_a_write_is_corrected_even_when_the_request_then_fails(bare, event)
     site.start_update(Association=like("Association") if event == "Create" else None)
     site.stack.wait()
     assert denial.fired and site.traffic("Rule") == site.traffic() == {"green": 100}
+
+
+def test_the_rollback_of_a_create_leaves_the_templates_own_idle_entry(make_aws):
+    both = {"DefaultActions": forward(Blue=1, Green=0)}
+    site = ExistingStack(make_aws(), Association=None, Group=None, Production=both, Test=both)
+    site.aws.cloudformation.fail_after("Association")
+    site.failed_update(Association=like("Association"))
+    assert site.weights("Production") == ATTACHED
+
+
+@pytest.mark.parametrize("held_by", ["approval", "health checks"])
+def test_deleting_the_stack_stops_a_deployment_that_would_hold_it_for_hours(aws, held_by):
+    ready = {"DeploymentReadyOption": {"ActionOnTimeout": "STOP_DEPLOYMENT", "WaitTimeInMinutes": 240}}
+    site = ExistingStack(aws, Group={"BlueGreenDeploymentConfiguration": ready})
+    if held_by == "health checks":
+        aws.cloud.ecs.fail_health_checks("web:2")
+    deployment = start_release(aws, "shop", site.group.name, "web:2", port=3000)
+    for _ in range(12):
+        aws.cloud.tick()
+    began = aws.clock.now()
+    site.delete()
+    assert aws.cloud.codedeploy.deployments[deployment].status == "Stopped"
+    assert aws.clock.now() - began < 600
+
+
+def test_deleting_the_stack_never_stops_the_deployment_of_a_group_that_stays(make_aws):
+    aws = make_aws()
+    site = ExistingStack(aws, Group=None, Association=None, Native=NATIVE_GROUP)
+    site.update(Association=like("Association"))
+    site.start_deployment(deploymentConfigName=CANARY)
+    site.stack.delete()
+    assert not aws.gateway.calls("StopDeployment")

@@ -106,7 +106,7 @@ def test_an_update_repairs_drift_keeps_other_tags_and_tells_the_live_group(site)
 def test_a_full_set_of_tags_can_be_replaced_by_another(site):
     for prefix in ("old", "new"):
         site.update(Group={"Tags": [{"Key": f"{prefix}{number}"} for number in range(47)]})
-    assert {key[:3] for key in site.group_tags} == {"cfn", "new"} and len(site.group_tags) == 48
+    assert {key[:3] for key in site.group_tags} == {"cfn", "new"} and len(site.group_tags) == 49
 
 
 def test_an_update_makes_a_deleted_group_again(site):

@@ -1,16 +1,22 @@
 """Custom::EcsDeploymentGroup: names, ownership, adoption and replacement."""
 
+import hashlib
+
 import pytest
 
-from e2e.existing_stack import CANARY, FOR_SECOND_SERVICE, ExistingStack, balancing, like, ref, second_service
+from e2e.existing_stack import (
+    CANARY,
+    FOR_SECOND_SERVICE,
+    NATIVE_GROUP,
+    ExistingStack,
+    balancing,
+    like,
+    ref,
+    second_service,
+)
 
 TYPE = "Custom::EcsDeploymentGroup"
 OWNER, ADOPTED_FROM, KEPT_BY = (f"cfn-bluegreen:{name}" for name in ("owner", "adopted-from", "kept-by"))
-STYLE = {"DeploymentType": "BLUE_GREEN", "DeploymentOption": "WITH_TRAFFIC_CONTROL"}
-NATIVE = like("Group", ServiceToken=None, DeploymentGroupName="web", DeploymentStyle=STYLE) | {
-    "Type": "AWS::CodeDeploy::DeploymentGroup",
-    "DeletionPolicy": "Retain",
-}
 OTHER_APPLICATION = like("Application", ApplicationName="other")
 
 
@@ -28,7 +34,7 @@ def site(aws):
 @pytest.fixture
 def native(aws):
     """The first step of a move from the native type is done."""
-    return ExistingStack(aws, Association=None, Group=None, Native=NATIVE, **second_service())
+    return ExistingStack(aws, Association=None, Group=None, Native=NATIVE_GROUP, **second_service())
 
 
 def test_the_derived_name_and_the_tags_are_pinned(site):
@@ -41,7 +47,8 @@ def test_the_derived_name_and_the_tags_are_pinned(site):
 
     name = aws.send("Create", TYPE, properties, logical_id="Old").physical_id
     assert name == "bare-Old-0d86ac79b067"
-    assert site.group_tags == {OWNER: "e2a3598f267f-bca97160f4e1"}
+    request = hashlib.sha256(aws.requests[-1].event["RequestId"].encode()).hexdigest()[:12]
+    assert site.group_tags == {OWNER: "e2a3598f267f-bca97160f4e1", "cfn-bluegreen:created-by": request}
     adopting = properties | {"AdoptExisting": True}
     aws.send("Create", TYPE, adopting, logical_id="New")
     aws.send("Update", TYPE, properties, logical_id="New", physical_id=name, old=adopting)
@@ -214,3 +221,40 @@ def test_a_replacement_never_takes_a_name_that_is_taken(native):
     before = native.aws.cloud.snapshot()
     assert "already exists" in native.failed_update(Group=like("Group", DeploymentGroupName="web"))
     assert native.aws.cloud.snapshot() == before
+
+
+def test_a_retained_group_that_is_added_back_outlives_a_rollback_but_not_its_stack(aws):
+    site = ExistingStack(aws, Association=None, Group=like("Group") | {"DeletionPolicy": "Retain"})
+    site.update(Group=None)
+    aws.cloudformation.fail_after("Group")
+    site.failed_update(Group=like("Group"))
+    assert len(site.groups) == 1
+
+    site.update(Group=like("Group", AdoptExisting=True) | {"DeletionPolicy": "Retain"})
+    site.update(Group=None)
+    site.update(Group=like("Group"))
+    site.update(Group=None)
+    assert not site.groups
+
+
+@pytest.mark.parametrize("stack_is_readable", [True, False])
+def test_an_adopted_group_that_has_gone_comes_back_under_its_name(aws, stack_is_readable):
+    site = ExistingStack(aws, Association=None, Group=None, Native=NATIVE_GROUP)
+    site.update(Native=None, Group=like("Group", AdoptExisting=True))
+    aws.cloud.call("codedeploy", "DeleteDeploymentGroup", applicationName="shop", deploymentGroupName="web")
+    if stack_is_readable:
+        site.failed_update(Group={"Typo": 1})
+    else:
+        aws.gateway.inject("deny", "DescribeStacks", always=True)
+        site.update(Group={"ServiceTimeout": 900})
+    assert site.group.name == site.stack.ref("Group") == "web"
+
+
+def test_a_replacement_that_lacked_a_permission_rolls_back(aws):
+    site = ExistingStack(aws, Association=None, Group={"DeploymentGroupName": "one"}, **second_service())
+    site.update(Native=NATIVE_GROUP | {"Properties": NATIVE_GROUP["Properties"] | FOR_SECOND_SERVICE})
+    aws.gateway.inject("deny", "ListTagsForResource", always=True)
+    assert "ListTagsForResource" in site.failed_update(
+        Group=FOR_SECOND_SERVICE | {"DeploymentGroupName": "web"}
+    )
+    assert len(site.groups) == 2

@@ -23,7 +23,8 @@ def test_a_mistyped_service_is_warned_of(aws):
 
 @pytest.mark.parametrize("mistake", [{}, {"Typo": 1}], ids=["valid", "refused"])
 @pytest.mark.parametrize("retained", [True, False])
-def test_a_rollback_deletes_a_rule_with_adopt_existing_only_if_it_made_it(aws, retained, mistake):
+@pytest.mark.parametrize("adopts", [True, False])
+def test_a_rollback_deletes_a_rule_only_if_it_made_it(aws, adopts, retained, mistake):
     site = RoutedService(aws)
     stack, original = site.stack, site.stack.template
     template = stack.template
@@ -35,7 +36,7 @@ def test_a_rollback_deletes_a_rule_with_adopt_existing_only_if_it_made_it(aws, r
     stack.update(template)
     before = set(aws.cloud.elbv2.rules)
     aws.cloudformation.fail_after("Rule")
-    assert stack.update(edited(original, Rule={"AdoptExisting": True, **mistake})).status == ROLLED_BACK
+    assert stack.update(edited(original, Rule={"AdoptExisting": adopts, **mistake})).status == ROLLED_BACK
     assert set(aws.cloud.elbv2.rules) == before
 
 

@@ -193,10 +193,10 @@ def test_the_protocol_can_change_both_ways(make_aws):
 @each_kind
 def test_tags_converge_and_other_peoples_are_left_alone(make_aws, kind):
     site = RoutedService(make_aws(), **{kind: {"Tags": [{"Key": "a.b", "Value": "1"}, {"Key": "c"}]}})
-    owner = site.tags(kind)[OWNER]
+    ours = {key: site.tags(kind)[key] for key in (OWNER, "cfn-bluegreen:created-by")}
     site.aws.cloud.elbv2.tags[site.stack.ref(kind)]["theirs"] = "kept"
     assert site.edit(kind, Tags=[{"Key": "c", "Value": "2"}]) == ["AddTags Tags", "RemoveTags TagKeys"]
-    assert site.tags(kind) == {OWNER: owner, "c": "2", "theirs": "kept"}
+    assert site.tags(kind) == ours | {"c": "2", "theirs": "kept"}
 
 
 @each_kind

@@ -23,6 +23,7 @@ from localaws.services.validation import validate
 from localaws.switches import USUAL, Switches
 
 GENERATED_ID = re.compile(r"/[0-9a-f]{16}\b")
+REQUEST_HASH = re.compile(r'(?<="cfn-bluegreen:created-by": ")[0-9a-f]+')
 LONG_SILENCE_SECONDS = 60
 MAX_POLLS_TO_SETTLE = 1000
 
@@ -137,7 +138,7 @@ class Cloud:
         """What exists now, without history or generated ids, so that two runs can be compared."""
         with self.lock:
             state = {name: m.snapshot() for name, m in self.models.items() if hasattr(m, "snapshot")}
-            comparable: Json = json.loads(GENERATED_ID.sub("", json.dumps(state)))
+            comparable: Json = json.loads(GENERATED_ID.sub("", REQUEST_HASH.sub("", json.dumps(state))))
         return comparable
 
     def leftovers(self) -> list[str]:

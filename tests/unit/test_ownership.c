@@ -4,6 +4,7 @@
 
 #define OWNER(name) "'cfn-bluegreen:owner':'" name "'"
 #define FROM(names) "'cfn-bluegreen:adopted-from':'" names "'"
+#define CREATED "'cfn-bluegreen:created-by':'454349e422f0'"
 #define KEPT_BY(name) "'cfn-bluegreen:kept-by':'" name "'"
 
 #define assert_tags(tags, expected) \
@@ -29,7 +30,7 @@ static const char *objection_to(const char *tags, const char *properties, const 
 TEST(only_its_maker_may_delete_a_new_resource)
 {
     const cJSON *tags = adopted_by("s-a", NULL);
-    assert_tags(tags, OWNER("s-a") ",'cfn-bluegreen:created-by':'454349e422f0'");
+    assert_tags(tags, OWNER("s-a") "," CREATED);
     assert_true(ownership_allows_delete(tags, "s-a"));
     assert_false(ownership_allows_delete(tags, "s-b"));
     assert_false(ownership_allows_delete(json("{}"), "s-a"));
@@ -52,11 +53,11 @@ TEST(an_adopted_resource_is_only_released_while_the_property_is_set)
 TEST(a_release_goes_to_the_latest_earlier_owner_that_still_exists)
 {
     const cJSON *tags = adopted_by("s-c", adopted_by("s-b", managed_by("s-a", "{}", NULL)));
-    assert_tags(tags, OWNER("s-c") "," FROM("s-a s-b"));
-    assert_tags(ownership_released(tags, "s-c"), OWNER("s-b") "," FROM("s-a"));
+    assert_tags(tags, OWNER("s-c") "," FROM("s-a s-b") "," CREATED);
+    assert_tags(ownership_released(tags, "s-c"), OWNER("s-b") "," FROM("s-a") "," CREATED);
 
     tags = ownership_released(tags, "s-b");
-    assert_tags(ownership_released(tags, "s-c"), OWNER("s-a"));
+    assert_tags(ownership_released(tags, "s-c"), OWNER("s-a") "," CREATED);
     tags = ownership_released(tags, "s-a");
     assert_false(ownership_allows_delete(tags, "s-c"));
     assert_tags(ownership_released(tags, "s-c"), "");
@@ -72,6 +73,7 @@ TEST(an_owner_that_had_dropped_the_property_may_delete_again_after_a_release)
 TEST(only_the_tags_that_the_template_had_are_removed)
 {
     struct request req = {
+        .type = REQUEST_UPDATE,
         .owner = "s-a",
         .request_id = "r",
         .properties = json("{'Tags':[{'Key':'new.key','Value':'2'}]}"),
