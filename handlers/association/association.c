@@ -310,7 +310,7 @@ static struct progress apply(struct request *req)
     const char *load_balancer = load_balancer_of(json_text(req->properties, "ListenerArns.0"));
     struct pair pair;
     const struct error *error = pair_read_for(req, load_balancer, &pair);
-    struct progress progress = error ? failed(error) : converge(req, &pair);
+    struct progress progress = error ? failed(error) : routes_await_new(req, converge(req, &pair));
     if (req->is_rollback)
         progress = excuse_rollback(req, progress);
     if (!is_done(progress))

@@ -59,7 +59,9 @@ const struct error *preflight_run(struct request *req, struct preflight subject)
     struct diagnosis diagnosis = preflight_judge(&subject);
     json_push_all(failures, diagnosis.failures);
     if (!json_is_empty(failures) && json_is(req->properties, "Preflight", "Fail"))
-        return error_new("%s (Pre-flight check; Preflight: Warn overrides it.)", json_join(failures, " "));
+        return error_of(
+            ERROR_FINAL, diagnosis.misses_listener ? "ListenerNotFound" : "",
+            text_format("%s (Pre-flight check; Preflight: Warn overrides it.)", json_join(failures, " ")));
     json_push_all(failures, diagnosis.warnings);
     json_each(finding, failures)
         request_warn(req, "%s", json_text(finding, ""));

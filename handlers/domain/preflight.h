@@ -26,6 +26,7 @@ struct preflight {
 struct diagnosis {
     cJSON *failures;
     cJSON *warnings;
+    bool misses_listener; /* which may only be too new to show */
 };
 
 /* Calls nothing. */

@@ -61,24 +61,24 @@ static void check_groups(const struct preflight *subject, struct diagnosis found
     }
 }
 
-static bool has_listener(const cJSON *routes, const char *listener)
+static bool is_missing(const struct preflight *subject, const char *listener)
 {
-    json_each(route, routes)
+    json_each(route, subject->routes)
         if (text_equal(route_listener(route), listener))
-            return true;
-    return false;
+            return false;
+    return subject->routes && *listener;
 }
 
 static void check_listeners(const struct preflight *subject, struct diagnosis found)
 {
     const char *production = group_listener(subject->group, "prodTrafficRoute");
     const char *test = group_listener(subject->group, "testTrafficRoute");
-    if (subject->routes && !has_listener(subject->routes, production))
+    if (is_missing(subject, production))
         FIND(found.failures, "The production listener %s does not exist.", production);
     if (*test && !text_equal(load_balancer_of(test), load_balancer_of(production)))
         FIND(found.failures,
              "The test and production listeners belong to different load balancers; they need one.");
-    else if (*test && subject->routes && !has_listener(subject->routes, test))
+    else if (is_missing(subject, test))
         FIND(found.failures, "The test listener %s does not exist.", test);
 }
 
@@ -190,7 +190,12 @@ static void check_ports(const struct preflight *subject, struct diagnosis found)
 
 struct diagnosis preflight_judge(const struct preflight *subject)
 {
-    struct diagnosis found = {json_list(), json_list()};
+    struct diagnosis found = {
+        .failures = json_list(),
+        .warnings = json_list(),
+        .misses_listener = is_missing(subject, group_listener(subject->group, "prodTrafficRoute")) ||
+                           is_missing(subject, group_listener(subject->group, "testTrafficRoute")),
+    };
     check_codedeploy(subject, found);
     if (subject->pair) {
         check_service(subject->pair, found);

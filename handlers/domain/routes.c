@@ -3,6 +3,11 @@
 #include "domain/arn.h"
 #include "domain/forward.h"
 
+enum {
+    SECONDS_TO_SHOW = 60,
+    SECONDS_TO_REPORT = 4
+};
+
 const char *route_listener(const cJSON *route)
 {
     return listener_of(json_text(route, "RuleArn"));
@@ -87,6 +92,17 @@ const struct error *rule_set_priority(struct request *req, const char *rule_arn,
     if (error_has_code(error, "PriorityInUse"))
         return error_explain(error, "Priority %ld is taken by another rule; choose a free one.", priority);
     return error;
+}
+
+/* The load balancer's API is eventually consistent. Terraform allows a minute too. */
+struct progress routes_await_new(struct request *req, struct progress progress)
+{
+    bool is_unseen =
+        progress.error && text_is_one_of(progress.error->code, TEXTS("ListenerNotFound", "RuleNotFound"));
+    if (is_unseen && !req->is_rollback && request_seconds_in(req, "unseenAt") < SECONDS_TO_SHOW &&
+        request_seconds_left(req) > SECONDS_TO_REPORT)
+        return again("a new listener or rule to show (%s)", progress.error->code);
+    return progress;
 }
 
 bool routes_send_traffic_to(const cJSON *routes, const char *group_arn)

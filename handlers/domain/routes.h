@@ -17,6 +17,9 @@ CHECKED struct reply listeners_of_load_balancer(struct request *req, const char 
 CHECKED struct reply rule_describe(struct request *req, const char *rule_arn);
 CHECKED const struct error *rule_set_priority(struct request *req, const char *rule_arn, long priority);
 
+/* Turns a failure to find a listener or a rule into a wait, for as long as a new one may take to show. */
+CHECKED struct progress routes_await_new(struct request *req, struct progress progress);
+
 bool routes_send_traffic_to(const cJSON *routes, const char *group_arn);
 
 /*

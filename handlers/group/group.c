@@ -72,7 +72,7 @@ static struct progress create(struct request *req, const char *name)
     struct pair pair;
     const struct error *error = examine(req, &pair, changes_service(req));
     if (error)
-        return failed(error);
+        return routes_await_new(req, failed(error));
 
     cJSON *input = group_settings(req->properties);
     json_set_text(input, "deploymentGroupName", name);
@@ -157,7 +157,7 @@ static struct progress converge(struct request *req, const char *name, const cJS
     struct pair pair;
     cJSON *changes = group_changes(req->properties, group, req->is_rollback ? req->old_properties : NULL);
     const struct error *error = examine(req, &pair, json_get(changes, "ecsServices") != NULL);
-    struct progress progress = done_unless(error);
+    struct progress progress = routes_await_new(req, done_unless(error));
     if (is_done(progress) && json_get(changes, "loadBalancerInfo"))
         progress = spare_pair_if_stuck(req, clear_way_for_pair(req, group, &pair), changes);
     if (!is_done(progress))

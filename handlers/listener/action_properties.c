@@ -1,19 +1,17 @@
 /* The defaults are those that AWS fills in, so that a described action compares equal to its template. */
 #include "listener/actions.h"
 
-#define SESSION_PROPERTIES                                                                              \
-    {"SessionCookieName", PROPERTY_TEXT, .fallback = "AWSELBAuthSessionCookie",                         \
-     .doc = "The session cookie's name"},                                                               \
-        {"Scope", PROPERTY_TEXT, .fallback = "openid", .doc = "The claims to ask for"},                 \
-        {"SessionTimeout", PROPERTY_INTEGER, .fallback = "604800",                                      \
-         .min = 1,         .max = 604800,    .doc = "In seconds"},                                      \
-        {"AuthenticationRequestExtraParams", PROPERTY_MAP, .max_items = 10,                             \
-         .doc = "More query parameters for the authorization endpoint"},                                \
-    {                                                                                                   \
-        "OnUnauthenticatedRequest", PROPERTY_TEXT, .fallback = "authenticate",                          \
-                                                   .choices = TEXTS("authenticate", "allow", "deny"),   \
-                                                   .doc = "What happens to a request without a session" \
-    }
+/* clang-format off */
+#define SESSION_PROPERTIES \
+    {"SessionCookieName", PROPERTY_TEXT, .fallback = "AWSELBAuthSessionCookie", \
+     .doc = "The session cookie's name"}, \
+    {"Scope", PROPERTY_TEXT, .fallback = "openid", .doc = "The claims to ask for"}, \
+    {"SessionTimeout", PROPERTY_INTEGER, .fallback = "604800", .min = 1, .max = 604800, .doc = "In seconds"}, \
+    {"AuthenticationRequestExtraParams", PROPERTY_MAP, .max_items = 10, \
+     .doc = "More query parameters for the authorization endpoint"}, \
+    {"OnUnauthenticatedRequest", PROPERTY_TEXT, .fallback = "authenticate", \
+     .choices = TEXTS("authenticate", "allow", "deny"), .doc = "What happens to a request without a session"}
+/* clang-format on */
 
 static const struct property oidc[] = {
     {"Issuer", PROPERTY_TEXT, REQUIRED, .doc = "The identity provider's issuer URL"},

@@ -15,6 +15,11 @@ const char *actions_secret(const cJSON *actions)
     return json_text(json_find(actions, "Type", "authenticate-oidc"), "AuthenticateOidcConfig.ClientSecret");
 }
 
+const char *actions_client(const cJSON *actions)
+{
+    return json_text(json_find(actions, "Type", "authenticate-oidc"), "AuthenticateOidcConfig.ClientId");
+}
+
 static cJSON *entries_beside_pair(const struct pair *pair, const cJSON *actions)
 {
     cJSON *others = json_list();

@@ -16,6 +16,8 @@ void actions_check(const cJSON *actions, const char *path, struct findings *find
 cJSON *actions_absorb(const cJSON *described);
 /* Whether two lists mean the same, whichever group of the pair has the traffic. Secrets are not compared. */
 bool actions_alike(const struct pair *pair, const cJSON *one, const cJSON *other);
+/* Of the OIDC action; "" for none. */
+const char *actions_client(const cJSON *actions);
 const char *actions_secret(const cJSON *actions);
 
 /* How the pair's traffic is split. An entry is NOT_IN_ACTION when it is to be left out. */

@@ -101,8 +101,9 @@ static const char *attribute_default(const char *key)
     return text_equal(key, "routing.http.response.server.enabled") ? "true" : "";
 }
 
-static const struct error *update_attributes(struct request *req, const char *arn)
+static const struct error *update_attributes(struct request *req, const cJSON *listener)
 {
+    const char *arn = json_text(listener, "ListenerArn");
     const cJSON *wanted = json_get(req->properties, "ListenerAttributes");
     const cJSON *old = json_get(req->old_properties, "ListenerAttributes");
     if (!wanted && !old)
@@ -126,15 +127,6 @@ static const struct error *update_attributes(struct request *req, const char *ar
     cJSON *input = json_of("ListenerArn", arn);
     json_set(input, "Attributes", changes);
     return elb(req->aws, "ModifyListenerAttributes", input).error;
-}
-
-static const struct error *update(struct request *req, const struct pair *pair, const cJSON *listener,
-                                  const cJSON *actions)
-{
-    const char *arn = json_text(listener, "ListenerArn");
-    const struct error *error =
-        traffic_write(req, pair, arn, actions, changed_settings(req->properties, listener));
-    return error ? error : update_attributes(req, arn);
 }
 
 static struct reply create(struct request *req, cJSON *input)
@@ -167,7 +159,8 @@ static const struct routing_kind kind = {
     .describe = describe,
     .list = listeners_of_load_balancer,
     .create = create,
-    .update = update,
+    .changed_settings = changed_settings,
+    .update_rest = update_attributes,
 };
 
 static void check(const cJSON *given, struct findings *findings)

@@ -9,6 +9,8 @@
 #include "domain/target_group.h"
 #include "domain/traffic.h"
 
+#define THE_ACTIONS "the actions, and any client secret in them,"
+
 /* What one step of a Create or an Update works with. */
 struct job {
     const struct routing_kind *kind;
@@ -163,19 +165,61 @@ static struct reply actions_needed(struct request *req, struct job *job)
     return attaches ? actions : reply_error(actions.error);
 }
 
-static struct progress write_changes(struct request *req, const struct job *job, const cJSON *tags,
-                                     struct reply actions)
+/* A rollback goes on past a part that it cannot put back. */
+static struct progress unless_excused(struct request *req, const char *part, struct progress progress)
 {
-    struct progress calm = actions.body ? await_calm(req, job) : done_unless(actions.error);
-    if (!is_done(calm))
-        return calm;
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (!obstacle)
+        return progress;
+    request_warn(req, "The rollback left %s as they are. %s", part, obstacle);
+    return done();
+}
 
+static struct progress modify(struct request *req, const struct job *job, const cJSON *actions,
+                              const cJSON *settings)
+{
+    return done_unless(traffic_write(req, &job->pair, entry_arn(job), actions, settings));
+}
+
+static struct progress write_settings(struct request *req, const struct job *job, const cJSON *actions)
+{
+    const cJSON *settings = job->kind->changed_settings(req->properties, job->entry);
+    struct progress progress = modify(req, job, actions, settings);
+    if (actions && !json_is_empty(settings) && request_rollback_obstacle(req, progress)) {
+        progress = unless_excused(req, THE_ACTIONS, modify(req, job, actions, NULL));
+        return is_done(progress) ? unless_excused(req, "some settings", modify(req, job, NULL, settings))
+                                 : progress;
+    }
+    return unless_excused(req, actions ? THE_ACTIONS : "some settings", progress);
+}
+
+static struct progress write_changes(struct request *req, const struct job *job, const cJSON *tags,
+                                     const cJSON *actions)
+{
     const struct error *error = tags_write(req, entry_arn(job), tags, ownership_tags(req, tags));
-    if (!error)
-        error = job->kind->update(req, &job->pair, job->entry, actions.body);
+    struct progress progress = unless_excused(req, "the tags", done_unless(error));
+    if (is_done(progress))
+        progress = write_settings(req, job, actions);
+    if (is_done(progress))
+        progress = unless_excused(req, "some settings", done_unless(job->kind->update_rest(req, job->entry)));
     /* Once: should AWS describe something otherwise than it was sent, comparing again would never end. */
-    json_set_flag(req->state, "converged", !error);
-    return actions.body ? look_again_unless(error) : done_unless(error);
+    json_set_flag(req->state, "converged", is_done(progress));
+    return is_done(progress) && actions ? look_again() : progress;
+}
+
+/* Without the old secret, a rollback would leave the route with a broken login, or with none. */
+static const struct error *check_login_can_return(const struct request *req, const struct job *job)
+{
+    const cJSON *old = json_get(req->old_properties, job->kind->actions_member);
+    const char *client = actions_client(old);
+    bool is_replaced = !text_equal(actions_client(job->actions), client) &&
+                       (!*actions_client(job->actions) || *actions_secret(job->actions));
+    if (req->is_rollback || !keeps_id(req, job) || !*client || *actions_secret(old) || !is_replaced)
+        return NULL;
+    return error_new("This update removes or replaces the OIDC client %s, whose secret the template does not "
+                     "have, so a rollback could not bring the login back. Give its ClientSecret in an update "
+                     "of its own first.",
+                     client);
 }
 
 /* A group that leaves the pair must have neither traffic to lose nor a forward that still names it. */
@@ -184,26 +228,27 @@ static const struct error *check_new_pair(struct request *req, const struct job 
     const cJSON *old_pair = keeps_id(req, job) ? json_get(req->old_properties, "TargetGroupArns") : NULL;
     const struct error *error = pair_check_successor(req, &job->pair, old_pair,
                                                      json_list_of(json_with("Actions", entry_actions(job))));
-    json_each(old, error || req->is_rollback ? NULL : old_pair)
+    if (error || req->is_rollback)
+        return error;
+    json_each(old, old_pair)
         json_each(destination, forward_entries(job->actions))
             if (!pair_includes(&job->pair, json_text(old, "")) &&
                 same_target_group(json_text(old, ""), json_text(destination, "TargetGroupArn")))
                 return error_new("%s still forwards to %s, which this update takes out of TargetGroupArns. "
                                  "Forward to a group of the new pair.",
                                  job->kind->actions_member, target_group_name(json_text(old, "")));
-    return error;
+    return NULL;
 }
 
 static struct progress converge(struct request *req, struct job *job, const cJSON *tags)
 {
     const struct error *error = check_new_pair(req, job);
-    struct progress progress =
-        error ? failed(error) : write_changes(req, job, tags, actions_needed(req, job));
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (!obstacle)
-        return progress;
-    request_warn(req, "The actions, and any client secret in them, were left as they are. %s", obstacle);
-    return write_changes(req, job, tags, reply_of(NULL));
+    if (!error)
+        error = check_login_can_return(req, job);
+    struct reply actions = error ? reply_error(error) : actions_needed(req, job);
+    struct progress ready = actions.body ? await_calm(req, job) : done_unless(actions.error);
+    struct progress progress = unless_excused(req, THE_ACTIONS, ready);
+    return is_done(progress) ? write_changes(req, job, tags, is_done(ready) ? actions.body : NULL) : progress;
 }
 
 static struct reply misfit_for_adoption(struct request *req, const struct job *job)
@@ -323,7 +368,7 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
         .pair = {.live = "", .idle = ""},
         .actions = json_copy(json_get(req->properties, kind->actions_member)),
     };
-    struct progress progress = bring_about(req, &job);
+    struct progress progress = routes_await_new(req, bring_about(req, &job));
     const char *obstacle = request_rollback_obstacle(req, progress);
     if (obstacle)
         request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);

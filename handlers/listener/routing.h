@@ -21,9 +21,10 @@ struct routing_kind {
     struct reply (*list)(struct request *req, const char *parent_arn);
     /* `input` holds the actions and the tags. */
     struct reply (*create)(struct request *req, cJSON *input);
-    /* Brings everything but the tags up to date. `actions` is NULL when they are to stay. */
-    const struct error *(*update)(struct request *req, const struct pair *pair, const cJSON *entry,
-                                  const cJSON *actions);
+    /* The members, beside the actions, that a Modify call has to change. */
+    cJSON *(*changed_settings)(const cJSON *properties, const cJSON *entry);
+    /* Brings up to date what that call cannot. */
+    const struct error *(*update_rest)(struct request *req, const cJSON *entry);
     /* Optional. More attributes than the ARN and the pair. */
     void (*add_attributes)(cJSON *attributes);
 };

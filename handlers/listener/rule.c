@@ -4,15 +4,11 @@
 #include "listener/routing.h"
 #include "types.h"
 
-#define VALUES                                                                            \
-    {                                                                                     \
-        "Values", PROPERTY_TEXT, LIST, .max_items = 100, .doc = "Any one of them matches" \
-    }
-#define REGEX_VALUES                                                                             \
-    {                                                                                            \
-        "RegexValues", PROPERTY_TEXT, LIST | VERBATIM, .max_items = 100,                         \
-                                                       .doc = "The same, as regular expressions" \
-    }
+/* clang-format off */
+#define VALUES {"Values", PROPERTY_TEXT, LIST, .max_items = 100, .doc = "Any one of them matches"}
+#define REGEX_VALUES \
+    {"RegexValues", PROPERTY_TEXT, LIST | VERBATIM, .max_items = 100, .doc = "The same, as regular expressions"}
+/* clang-format on */
 
 static const struct property patterns[] = {VALUES, REGEX_VALUES, {0}};
 static const struct property methods[] = {VALUES, {0}};
@@ -121,8 +117,10 @@ static cJSON *settings_of(const cJSON *rule)
     return settings;
 }
 
-static cJSON *changed_settings(const cJSON *wanted, const cJSON *current)
+static cJSON *changed_settings(const cJSON *given, const cJSON *rule)
 {
+    const cJSON *wanted = settings_of(given);
+    const cJSON *current = settings_of(schema_absorb(properties, rule));
     cJSON *changes = json_object();
     for (const char *const *name = TEXTS("Conditions", "Transforms"); *name; name++)
         if (!json_alike(json_get(wanted, *name), json_get(current, *name)))
@@ -132,16 +130,12 @@ static cJSON *changed_settings(const cJSON *wanted, const cJSON *current)
     return changes;
 }
 
-static const struct error *update(struct request *req, const struct pair *pair, const cJSON *rule,
-                                  const cJSON *actions)
+static const struct error *update_priority(struct request *req, const cJSON *rule)
 {
-    const char *arn = json_text(rule, "RuleArn");
     long priority = json_int(req->properties, "Priority");
-    const struct error *error =
-        priority == json_int(rule, "Priority") ? NULL : rule_set_priority(req, arn, priority);
-    cJSON *changes =
-        changed_settings(settings_of(req->properties), settings_of(schema_absorb(properties, rule)));
-    return error ? error : traffic_write(req, pair, arn, actions, changes);
+    return priority == json_int(rule, "Priority")
+               ? NULL
+               : rule_set_priority(req, json_text(rule, "RuleArn"), priority);
 }
 
 static struct reply create(struct request *req, cJSON *input)
@@ -170,7 +164,8 @@ static const struct routing_kind kind = {
     .describe = rule_describe,
     .list = routes_of_listener,
     .create = create,
-    .update = update,
+    .changed_settings = changed_settings,
+    .update_rest = update_priority,
     .add_attributes = add_attributes,
 };
 

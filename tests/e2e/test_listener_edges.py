@@ -2,8 +2,22 @@
 
 import pytest
 
-from e2e.routed_service import EDITS, KINDS, RoutedService, edited, forward, ref, with_login
+from e2e.existing_stack import ExistingStack
+from e2e.routed_service import (
+    ACTIONS,
+    EDITS,
+    KINDS,
+    NOT_FOUND,
+    SECRET,
+    RoutedService,
+    edited,
+    forward,
+    made_native,
+    ref,
+    with_login,
+)
 from localaws.account import EXAMPLES
+from localaws.switches import Switches
 
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
@@ -58,11 +72,50 @@ def test_a_rollback_succeeds_when_a_deleted_rule_cannot_be_made_again(aws):
 
 def test_a_rollback_succeeds_when_a_new_rule_has_the_old_priority(aws):
     site = RoutedService(aws)
-    template = edited(site.stack.template, Rule={"Priority": 20})
+    before = site.route("Rule").conditions
+    template = edited(site.stack.template, Rule={"Priority": 20, "Actions": [NOT_FOUND], **EDITS["Rule"]})
     template["Resources"]["New"] = site.stack.template["Resources"]["Rule"] | {"DependsOn": "Rule"}
     aws.cloudformation.fail_after("New")
     assert site.stack.update(template).status == ROLLED_BACK
     assert "Priority 10 is taken" in site.warnings("Rule")
+    assert (site.route("Rule").conditions, site.traffic("Rule")) == (before, {"blue": 100})
+
+
+def test_a_rollback_restores_the_actions_when_the_old_certificate_is_gone(aws):
+    site = RoutedService(aws)
+    aws.cloud.elbv2.missing_certificates.add("arn:aws:acm:us-east-1:111122223333:certificate/first")
+    aws.cloudformation.fail_after("Listener")
+    site.failed_edit("Listener", DefaultActions=[NOT_FOUND], **EDITS["Listener"])
+    assert site.traffic("Listener") == {"blue": 100}
+    assert "CertificateNotFound" in site.warnings("Listener")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("login", ["removed", "replaced"])
+def test_a_login_that_no_rollback_could_bring_back_stays_until_its_secret_is_given(make_aws, kind, login):
+    site = RoutedService(make_aws(), **{kind: with_login(kind)})
+    site.edit(kind, **with_login(kind, None))
+    edit = (
+        {ACTIONS[kind]: [forward()]} if login == "removed" else with_login(kind, "new-s3cret", ClientId="new")
+    )
+    assert site.failed_edit(kind, **edit) == []
+    assert "Give its ClientSecret" in site.stack.reason(kind) and site.secret(kind) == SECRET
+
+    site.edit(kind, **with_login(kind))
+    assert site.edit(kind, **edit)
+
+
+@pytest.mark.parametrize("native", [(), ("Listener",)], ids=["ours", "native"])
+def test_a_new_listener_or_rule_that_is_not_found_at_first_is_waited_for(make_aws, native):
+    aws = make_aws(Switches(new_route_lag_seconds=15))
+    site = RoutedService(aws, made_native(edited(), *native))
+    assert site.traffic("Rule") == {"blue": 100}
+    assert {"ListenerNotFound", "RuleNotFound"} <= {call.outcome for call in aws.gateway.journal}
+
+
+def test_so_is_one_that_a_group_or_an_association_names(make_aws):
+    site = ExistingStack(make_aws(Switches(new_route_lag_seconds=15)))
+    assert site.weights("Production") == {"blue": 1, "green": 0}
 
 
 def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffic(aws):

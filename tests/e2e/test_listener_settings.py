@@ -231,7 +231,7 @@ def test_a_denied_write_of_a_secret_names_the_cause_and_still_rolls_back(make_aw
     site = RoutedService(make_aws(), **{kind: with_login(kind)})
     site.aws.gateway.inject("deny", f"Modify{kind}", always=True)
     site.failed_edit(kind, **with_login(kind, "second-s3cret"))
-    assert f"Modify{kind}" in site.stack.reason(kind) and "left as they are" in site.warnings(kind)
+    assert f"Modify{kind}" in site.stack.reason(kind) and "rollback left the actions" in site.warnings(kind)
     assert site.secret(kind) == SECRET and "s3cret" not in site.aws.function.log + str(site.stack.events)
 
 

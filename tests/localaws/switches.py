@@ -24,6 +24,8 @@ class Switches:
     task_sets_reported: Literal["always", "once_deployed", "never"] = "always"
     # How many DescribeTargetGroups calls or polls still show a group's earlier LoadBalancerArns.
     load_balancer_arns_lag: int = 0
+    # For how many seconds the provider's calls that name a new listener or rule do not find it.
+    new_route_lag_seconds: int = 0
     # How many of the provider's calls CodeDeploy refuses before it can assume a new role.
     role_refusals: int = 0
     # The provider's first CreateDeployment, CreateDeploymentGroup and CreateRule succeed unanswered.

@@ -74,6 +74,7 @@ class Routing(State):
         balancer.listeners.append(listener)
         self.listeners[arn] = self.rules[listener.default_rule_arn] = listener
         self.tags |= {arn: tags, listener.default_rule_arn: {}}
+        self.made_at[arn] = self.cloud.now()
         self._write_actions(listener, actions)
         return {"Listeners": [listener.describe()]}
 
@@ -171,7 +172,7 @@ class Routing(State):
         rule = Rule(listener.rule_arn(self.cloud.new_id()), listener, priority)
         rule.conditions, rule.transforms = conditions, request.get("Transforms", [])
         listener.rules[priority] = self.rules[rule.arn] = rule
-        self.tags[rule.arn] = tags
+        self.tags[rule.arn], self.made_at[rule.arn] = tags, self.cloud.now()
         self._write_actions(rule, actions)
         return {"Rules": [describe_as_rule(rule)]}
 

@@ -70,6 +70,7 @@ class State:
         self.listeners: dict[str, Listener] = {}
         self.rules: dict[str, Route] = {}  # a default rule's ARN gives its listener
         self.tags: dict[str, dict[str, str]] = {}
+        self.made_at: dict[str, float] = {}  # of listeners and rules
 
         # For tests to set.
         self.unhealthy_targets: set[str] = set()
@@ -88,13 +89,19 @@ class State:
         return next((group for group in self.target_groups.values() if group.name == name), None)
 
     def listener(self, arn: str) -> Listener:
-        return _find(self.listeners, "listener", arn)
+        return _find(self.listeners, "listener", self._shown(arn))
 
     def rule(self, arn: str) -> Route:
-        return _find(self.rules, "listener-rule", arn)
+        return _find(self.rules, "listener-rule", self._shown(arn))
 
     def route(self, arn: str) -> Route:
         return self.listener(arn) if kind_of(arn) == "listener" else self.rule(arn)
+
+    def _shown(self, arn: str) -> str:
+        shows_at = self.made_at.get(arn, 0) + self.cloud.switches.new_route_lag_seconds
+        if self.cloud.actor == "provider" and self.cloud.now() < shows_at:
+            raise not_found(kind_of(arn))
+        return arn
 
     def _new_arn(self, path: str) -> str:
         return self.cloud.arn("elasticloadbalancing", f"{path}/{self.cloud.new_id()}")
@@ -102,7 +109,7 @@ class State:
     def _tags_of(self, arn: str) -> dict[str, str]:
         if kind_of(arn) not in NOT_FOUND:
             raise invalid(f"'{arn}' is not a valid resource ARN")
-        return _find(self.tags, kind_of(arn), arn)
+        return _find(self.tags, kind_of(arn), self._shown(arn))
 
     def describe_tags(self, request: Json) -> Json:
         arns = request["ResourceArns"]
