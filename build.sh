@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The one entry point. Each command sets up what it needs; the work is in scripts/.
 set -euo pipefail
+CALLERS_FOLDER=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
 source scripts/messages.sh
@@ -25,6 +26,7 @@ Usage: ./build.sh [COMMAND]
                            Build, upload and deploy templates/provider.yaml with the AWS CLI.
                            The stack's default name is cfn-bluegreen, and an upgrade keeps what you
                            leave out. AWS_REGION, AWS_PROFILE and AWS_ENDPOINT_URL say where it goes
+  check TEMPLATE ...       Run cfn-lint, with the rules for these types, on your templates
   test [--terraform] [PYTEST ARGUMENT ...]
                            Run the unit tests, the end-to-end tests and the linters.
                            --terraform adds the OpenTofu tests (1.4 GB from conda-forge)
@@ -87,7 +89,7 @@ command_generate() {
 case ${1:-} in
 -h | --help | help) show_help ;;
 "" | -*) command_layer "$@" ;;
-bench | demo | deploy | dev | fuzz | generate | lint | test)
+bench | check | demo | deploy | dev | fuzz | generate | lint | test)
     if [[ ${2:-} == -h || ${2:-} == --help ]]; then show_help; else "command_$1" "${@:2}"; fi
     ;;
 *) misuse "unknown command '$1'" ;;

@@ -30,10 +30,10 @@ lint_shell() {
     run_harness shellcheck --external-sources --check-sourced build.sh .ci/run
 }
 
+# lint_templates TEMPLATE...
 lint_templates() {
     # conda-forge's cfn-lint 1.47 has a broken launcher.
-    run_harness python -c 'from cfnlint.runner import main; main()' --append-rules templates/lint \
-        --template templates/provider.yaml templates/examples/*.yaml
+    run_harness python -c 'from cfnlint.runner import main; main()' --append-rules templates/lint --template "$@"
 }
 
 start_linters() {
@@ -42,7 +42,7 @@ start_linters() {
     start_job ruff lint_python
     start_job mypy lint_python_types
     start_job shellcheck lint_shell
-    start_job cfn-lint lint_templates
+    start_job cfn-lint lint_templates templates/provider.yaml templates/examples/*.yaml
 }
 
 command_lint() {
@@ -53,4 +53,18 @@ command_lint() {
     start_linters
     finish_jobs
     say "The linters pass"
+}
+
+command_check() {
+    local template templates=()
+    (($#)) || misuse "check needs a template"
+    for template; do
+        [[ $template == /* ]] || template=$CALLERS_FOLDER/$template
+        [[ -f $template ]] || misuse "there is no file '$template'"
+        templates+=("$template")
+    done
+    need_python_packages
+    need_python_tools
+    lint_templates "${templates[@]}"
+    say "cfn-lint and the cfn-bluegreen rules find nothing"
 }

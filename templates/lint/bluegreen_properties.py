@@ -21,6 +21,7 @@ TYPES = {
     each["name"].lower(): each for each in json.loads(Path(__file__).with_name("types.json").read_text())
 }
 CLOUDFORMATIONS_OWN = ("servicetoken", "servicetimeout")
+UNRESOLVED = "holds {{resolve:...}}, which CloudFormation does not resolve for custom resources"
 
 
 class Properties(CloudFormationLintRule):
@@ -59,6 +60,31 @@ class Attributes(CloudFormationLintRule):
         return matches
 
 
+class TypeNames(CloudFormationLintRule):
+    id = "E9507"
+    shortdesc = "Types that cfn-bluegreen serves"
+    description = "A resource with the provider's service token must be of one of its types"
+    tags = ("resources", "cfn-bluegreen")
+
+    def match(self, cfn: Template) -> list[RuleMatch]:
+        resources, ours = cfn.get_resources(), _our_resources(cfn)
+        tokens = [token for name in ours if (token := _service_token(resources[name]))]
+        names = [each["name"] for each in TYPES.values()]
+        return [
+            RuleMatch(
+                ["Resources", name, "Type"],
+                f"cfn-bluegreen has no type {each.get('Type')}{_suggestion(str(each.get('Type')), names)}",
+            )
+            for name, each in resources.items()
+            if name not in ours and _service_token(each) in tokens
+        ]
+
+
+def _service_token(resource: Json) -> Any:
+    properties = resource.get("Properties")
+    return properties.get("ServiceToken") if isinstance(properties, dict) else None
+
+
 def _our_resources(cfn: Template) -> dict[str, Json]:
     kinds = {name: str(resource.get("Type")).lower() for name, resource in cfn.get_resources().items()}
     return {name: TYPES[kind] for name, kind in kinds.items() if kind in TYPES}
@@ -95,6 +121,11 @@ def _is_function(name: Any) -> bool:
 
 def _is_intrinsic(value: Any) -> bool:
     return isinstance(value, dict) and len(value) == 1 and ("Ref" in value or _is_function(*value))
+
+
+def _builds_secret_reference(value: Any) -> bool:
+    is_text = _is_intrinsic(value) and ("Fn::Sub" in value or "Fn::Join" in value)
+    return is_text and bool(re.search(r"\{\{resolve:(secretsmanager|ssm-secure):", str(value)))
 
 
 def _is_blank(value: Any, *, perhaps: bool = False) -> bool:
@@ -142,6 +173,8 @@ def _object(rows: list[Json], given: Json, place: Place) -> Mistakes:
 
 
 def _property(row: Json, given: Any, start: Place) -> Mistakes:
+    if _builds_secret_reference(given):
+        yield start, UNRESOLVED
     for value, place in _outcomes(given, start):
         if _is_absent(row, value):
             continue
@@ -188,7 +221,7 @@ def _scalar_mistake(row: Json, value: Any) -> str | None:
     if "{{resolve:ssm:" in text:  # CloudFormation resolves this one kind before it sends the event.
         return None
     if "{{resolve:" in text:
-        return "holds {{resolve:...}}, which CloudFormation does not resolve for custom resources"
+        return UNRESOLVED
     expected = _unmet_expectation(row, text)
     return expected and f"must be {expected}"
 
@@ -202,6 +235,7 @@ def _unmet_expectation(row: Json, text: str) -> str | None:
         # YAML reads an unquoted Off or On as a boolean.
         spellings = {text.lower(), {"false": "off", "true": "on"}.get(text.lower())}
         return None if spellings & set(map(str.lower, choices)) else f"one of {', '.join(choices)}"
-    if "format" in row:
-        return None if re.search(row["format"]["pattern"], text) else row["format"]["expected"]
-    return None if len(text) <= most else f"at most {most} characters long"
+    if "format" in row and not re.search(row["format"]["pattern"], text):
+        return str(row["format"]["expected"])
+    is_cut_to_a_name = "format" in row and ("/" in text or text.startswith("arn:"))
+    return None if is_cut_to_a_name or len(text) <= most else f"at most {most} characters long"

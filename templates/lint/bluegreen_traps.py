@@ -29,7 +29,7 @@ class NativeForward(CloudFormationLintRule):
 
     def match(self, cfn: Template) -> list[RuleMatch]:
         wiring = Wiring(cfn)
-        paired = set().union(*wiring.pairs())
+        paired = set().union(*wiring.pairs(), *map(wiring.served_by, wiring.services()))
         return [
             RuleMatch(
                 ["Resources", name, "Type"],
@@ -58,7 +58,7 @@ class ChangingTaskDefinition(CloudFormationLintRule):
                 f"{INITIAL_VALUE}, and release with Custom::EcsDeployment",
             )
             for service in wiring.services()
-            if (sources := _references(wiring.values(service, "TaskDefinition")) & changing)
+            if (sources := wiring.sources_under_codedeploy(service, changing))
         ]
 
 
@@ -127,7 +127,13 @@ class Wiring:
 
     def services(self) -> list[str]:
         services = self.of_type("AWS::ECS::Service")
-        return [each for each in services if self.literal(each, "DeploymentController.Type") == "CODE_DEPLOY"]
+        return [each for each in services if "CODE_DEPLOY" in self.values(each, "DeploymentController.Type")]
+
+    def sources_under_codedeploy(self, service: str, among: set[str]) -> set[str]:
+        """What its task definition is made from. One condition may choose both that and the controller."""
+        branches = [_references(each) & among for each in self.values(service, "TaskDefinition")]
+        is_conditional = "Fn::If" in str(self._resources[service]["Properties"].get("DeploymentController"))
+        return set() if is_conditional and not all(branches) else set().union(*branches)
 
     def network_mode(self, service: str) -> str:
         sources = _references(self.values(service, "TaskDefinition"))
@@ -169,21 +175,24 @@ class Wiring:
         pending = {name}
         while pending:
             resource = self._resources[pending.pop()]
-            direct = _references(resource.get("Properties")) | {*map(str, _values(resource, "DependsOn"))}
+            direct = _references([resource.get("Properties"), resource.get("Metadata")])
+            direct |= {*map(str, _values(resource, "DependsOn"))}
             pending |= (direct & self._resources.keys()) - found
             found |= direct
         return found
 
     def _groups(self, values: Iterable[Any]) -> set[str]:
         """A group is known by its logical id or its parameter, or failing those by its name or its export."""
-        by_name = {self.literal(each, "Name"): each for each in self.of_type(TARGET_GROUP)}
+        by_name = {
+            str(name): each for each in self.of_type(TARGET_GROUP) for name in self.values(each, "Name")
+        }
         groups = set()
         for value in values:
             if isinstance(value, str):
                 if name := re.sub(r".*targetgroup/([^/]+).*", r"\1", value.strip()):
                     groups.add(by_name.get(name, name))
             elif value is not UNKNOWN:
-                groups.add(_sole_reference(value) or str(value))
+                groups.add(by_name.get(str(value)) or _sole_reference(value) or str(value))
         return groups
 
 

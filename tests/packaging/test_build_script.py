@@ -36,7 +36,7 @@ def build_sh(*arguments, folder=ROOT, **options):
 def test_help_names_every_command():
     result = build_sh("--help")
     assert result.returncode == 0
-    for command in ("demo", "deploy", "test", "lint", "fuzz", "bench", "dev", "generate"):
+    for command in ("demo", "deploy", "check", "test", "lint", "fuzz", "bench", "dev", "generate"):
         assert f"\n  {command} " in result.stdout
 
 
@@ -48,6 +48,8 @@ def test_help_names_every_command():
         ("--arch", "--arch needs a value"),
         ("--arch riscv", "--arch is x86_64 or arm64, not 'riscv'"),
         ("lint all", "lint takes no argument, but got 'all'"),
+        ("check", "check needs a template"),
+        ("check /missing.yaml", "there is no file '/missing.yaml'"),
         ("fuzz 0", "fuzz takes a number of seconds, not '0'"),
         ("deploy", "deploy needs --bucket NAME"),
         ("deploy --bucket --arch arm64", "--bucket needs a value"),
@@ -61,6 +63,13 @@ def test_a_mistake_is_named_before_anything_is_done(arguments, complaint):
     assert (result.returncode, result.stdout) == (2, "")
     (message,) = result.stderr.splitlines()
     assert complaint in message
+
+
+def test_check_lints_a_template_in_the_callers_folder(tmp_path):
+    example = (ROOT / "templates/examples/nlb.yaml").read_text()
+    (tmp_path / "my stack.yaml").write_text(example.replace("ListenerArns:", "ListenerArn:", 1))
+    result = build_sh("check", "my stack.yaml", cwd=tmp_path)
+    assert result.returncode != 0 and "Did you mean ListenerArns?" in result.stdout
 
 
 @pytest.fixture

@@ -117,3 +117,51 @@ def test_a_target_type_that_does_not_fit_the_network_mode(template):
     assert_finds(template, "W9506 BlueTargetGroup has TargetType ip, but Service uses network mode bridge")
     properties(template, "TaskDefinition")["NetworkMode"] = {"Ref": "Mode"}
     assert_finds(template)
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        {"Fn::Sub": "{{resolve:secretsmanager:${Secret}:SecretString:key}}"},
+        {"Fn::Join": ["", ["{{resolve:secretsmanager:", {"Ref": "Secret"}, ":SecretString:::}}"]]},
+    ],
+)
+def test_a_secret_reference_that_is_put_together(template, secret):
+    properties(template, "Deployment")["Description"] = secret
+    assert_finds(template, "E9501 Description holds {{resolve:...}}")
+
+
+def test_a_misspelt_type(template):
+    template["Resources"]["Association"]["Type"] = "Custom::TargetGroupAsociation"
+    assert_finds(template, "E9507 cfn-bluegreen has no type Custom::TargetGroupAsociation. Did you mean")
+
+
+@pytest.mark.parametrize("name", [{"Fn::Sub": "${AWS::StackName}-blue"}, {"Ref": "BlueName"}, None])
+def test_a_native_listener_whose_group_is_known_by_a_computed_name_or_only_by_the_service(template, name):
+    kept = ("RedirectListener", "BlueTargetGroup", "DeploymentGroup" if name else "Service")
+    (pair,) = properties(template, "DeploymentGroup")["LoadBalancerInfo"]["TargetGroupPairInfoList"]
+    pair["TargetGroups"][0]["Name"] = properties(template, "BlueTargetGroup")["Name"] = name
+    properties(template, "RedirectListener")["DefaultActions"] = [
+        {"TargetGroupArn": {"Ref": "BlueTargetGroup"}}
+    ]
+    template["Resources"]["Service"]["DependsOn"] = "RedirectListener"
+    template["Resources"] = {each: template["Resources"][each] for each in kept}
+    assert_finds(template, "W9503 RedirectListener forwards to BlueTargetGroup")
+
+
+def test_a_controller_that_a_condition_chooses(template):
+    service = properties(template, "Service")
+    service["DeploymentController"] = {"Type": {"Fn::If": ["BlueGreen", "CODE_DEPLOY", "ECS"]}}
+    service["TaskDefinition"] = {
+        "Fn::If": ["BlueGreen", service["TaskDefinition"], {"Ref": "TaskDefinition"}]
+    }
+    assert_finds(template)
+    service["TaskDefinition"] = {"Ref": "TaskDefinition"}
+    assert_finds(template, "W9504")
+
+
+def test_a_service_may_wait_for_its_listener_through_its_metadata(template):
+    service = template["Resources"]["Service"]
+    del service["DependsOn"]
+    service["Metadata"] = {"After": {"Fn::If": ["Https", {"Ref": "ProductionListener"}, ""]}}
+    assert_finds(template)
