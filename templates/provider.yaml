@@ -219,6 +219,15 @@ Resources:
                   - elasticloadbalancing:RegisterTargets
                   - elasticloadbalancing:RemoveTags
                 Resource: !Sub arn:${AWS::Partition}:elasticloadbalancing:${AWS::Region}:${AWS::AccountId}:targetgroup/*
+              # AWS lists these as what RegisterTargets needs of its caller.
+              - Sid: LetTargetsBeChecked
+                Effect: Allow
+                Action:
+                  - ec2:DescribeInstances
+                  - ec2:DescribeInternetGateways
+                  - ec2:DescribeSubnets
+                  - ec2:DescribeVpcs
+                Resource: "*"
               # The load balancer reads the client as whoever writes an authenticate-cognito action.
               - Sid: WriteCognitoActions
                 Effect: Allow

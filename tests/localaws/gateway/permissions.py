@@ -108,6 +108,9 @@ def _elbv2(cloud: Cloud, call: Call) -> Iterator[Permission]:
         child = arns[0].replace(":listener/", ":listener-rule/").replace(":loadbalancer/", ":listener/")
         context = {"elasticloadbalancing:CreateAction": call.operation}
         yield Permission("elasticloadbalancing:AddTags", f"{child}/*", context)
+    if call.operation == "RegisterTargets":
+        for noun in ("Instances", "InternetGateways", "Subnets", "Vpcs"):
+            yield Permission(f"ec2:Describe{noun}", "*")
 
 
 def _ecs(cloud: Cloud, call: Call) -> Iterator[Permission]:
