@@ -30,6 +30,9 @@ struct format {
     const char *expected; /* completes "must be ..." */
     const char *pattern;  /* in the part of POSIX's extended syntax that JSON Schema shares */
     int kept_group;       /* the group that the value is reduced to, such as the name in an ARN; 0 for all */
+    /* An ARN may name its parent too. The group that holds it, and the sibling property that must agree. */
+    int parent_group;
+    const char *parent;
 };
 
 struct property {

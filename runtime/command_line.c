@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/json_reader.h"
 #include "base/secrets.h"
 #include "cfn/catalogue.h"
 #include "cfn/event.h"
@@ -23,7 +24,8 @@ static const char usage[] =
     "AWS_LAMBDA_RUNTIME_API set. To install it in an account, run ./build.sh deploy --bucket NAME.\n"
     "\n"
     "Usage: bootstrap OPTION\n"
-    "  --check FILE  validate the properties of an event (- for standard input), and print them as read\n"
+    "  --check FILE  validate an event, or just its ResourceType and ResourceProperties, and print the\n"
+    "                properties as read (- for standard input)\n"
     "  --describe    print every resource type's properties and attributes as JSON\n"
     "  --version     print the version\n"
     "  --help        print this\n";
@@ -62,6 +64,13 @@ static void blank_secrets(const struct property *table, cJSON *object)
     }
 }
 
+static const struct error *flaw_of_json(struct buffer *content)
+{
+    const char *flaw =
+        json_read(buffer_text(content), content->length, (struct json_rules){.depth = JSON_DEPTH_LIMIT}).flaw;
+    return flaw ? error_new("The event %s.", flaw) : NULL;
+}
+
 static struct validated check_event(const char *path)
 {
     struct buffer content = {0};
@@ -69,8 +78,10 @@ static struct validated check_event(const char *path)
     if (error)
         return (struct validated){.error = error};
     struct event event = event_read(buffer_text(&content), content.length);
-    if (event.flaw)
-        return (struct validated){.error = event.flaw};
+    bool is_bare = *event.resource_type && !*event.response_url && !json_get(event.json, "tf");
+    error = is_bare ? flaw_of_json(&content) : event.flaw;
+    if (error)
+        return (struct validated){.error = error};
     const struct resource_type *type = catalogue_find(resource_types, event.resource_type);
     if (!type)
         return (struct validated){.error = catalogue_unknown(resource_types, event.resource_type)};

@@ -3,15 +3,19 @@
 
 static const struct format task_definition_format = {
     "a task definition's ARN or family:revision (a bare family would never send an update)",
-    "^(" ARN_PATTERN("ecs") "task-definition/)?([A-Za-z0-9_-]+:[1-9][0-9]*)$", 2};
-static const struct format subnet_format = {"one subnet's id", "^subnet-[A-Za-z0-9-]+$", 0};
-static const struct format security_group_format = {"one security group's id", "^sg-[A-Za-z0-9-]+$", 0};
+    "^(" ARN_PATTERN("ecs") "task-definition/)?([A-Za-z0-9_-]+:[1-9][0-9]*)$", .kept_group = 2};
+static const struct format subnet_format = {"one subnet's id", "^subnet-[A-Za-z0-9-]+$", .kept_group = 0};
+static const struct format security_group_format = {"one security group's id", "^sg-[A-Za-z0-9-]+$",
+                                                    .kept_group = 0};
 static const struct format capacity_provider_format = {
-    "a capacity provider's name or ARN", "^(" ARN_PATTERN("ecs") "capacity-provider/)?([A-Za-z0-9_-]+)$", 2};
-static const struct format function_format = {"a Lambda function's name or ARN", "^[A-Za-z0-9_:$.-]+$", 0};
+    "a capacity provider's name or ARN", "^(" ARN_PATTERN("ecs") "capacity-provider/)?([A-Za-z0-9_-]+)$",
+    .kept_group = 2};
+static const struct format function_format = {"a Lambda function's name or ARN", "^[A-Za-z0-9_:$.-]+$",
+                                              .kept_group = 0};
 static const struct format scaling_group_format = {
     "an Auto Scaling group's name or ARN",
-    "^(" ARN_PATTERN("autoscaling") "autoScalingGroup:[^:]+:autoScalingGroupName/)?([^:]+)$", 2};
+    "^(" ARN_PATTERN("autoscaling") "autoScalingGroup:[^:]+:autoScalingGroupName/)?([^:]+)$",
+    .kept_group = 2};
 
 static const struct property awsvpc[] = {
     {"Subnets", PROPERTY_TEXT, REQUIRED | LIST, .max_items = 16, .format = &subnet_format,

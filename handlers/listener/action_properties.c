@@ -64,7 +64,7 @@ static const struct property redirect[] = {
     {0},
 };
 
-static const struct format status_format = {"a 2XX, 4XX or 5XX status", "^[245][0-9][0-9]$", 0};
+static const struct format status_format = {"a 2XX, 4XX or 5XX status", "^[245][0-9][0-9]$", .kept_group = 0};
 
 static const struct property fixed_response[] = {
     {"StatusCode", PROPERTY_TEXT, REQUIRED, .format = &status_format, .doc = "The response's status"},

@@ -1,7 +1,7 @@
 /*
  * The state: `added` names what this request registered, `displaced` is the function that it took out to
- * make room, `refused` lists what a rollback could not put back, and `committed` says that old targets may
- * be gone.
+ * make room, `refusedAt` is when AWS first refused a target, `refused` lists what a rollback could not put
+ * back, and `committed` says that old targets may be gone.
  */
 #include "registration/change.h"
 
@@ -85,12 +85,16 @@ static const struct error *displace(struct request *req, struct change *change, 
     return error ? error : roster_add(req, &change->roster, newcomers);
 }
 
+static bool lacks_invoke_permission(const struct error *refusal)
+{
+    return refusal && text_contains(refusal->message, "principal does not have permission");
+}
+
 /* A function's permission, an instance's start and a displaced function's leaving can all take a moment. */
 static bool may_yet_be_accepted(struct request *req, const struct error *refusal)
 {
     bool is_leaving = error_has_code(refusal, "TooManyTargets") && json_get(req->state, "displaced");
-    return (is_leaving || error_has_code(refusal, "InvalidTarget") ||
-            text_contains(refusal->message, "principal does not have permission")) &&
+    return (is_leaving || error_has_code(refusal, "InvalidTarget") || lacks_invoke_permission(refusal)) &&
            request_seconds_in(req, "refusedAt") < SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED &&
            request_seconds_left(req) > SECONDS_TO_REPORT_A_REFUSAL;
 }
@@ -105,7 +109,20 @@ static void remember_added(struct request *req, const cJSON *targets)
 
 static bool is_about_the_target(const struct error *refusal)
 {
-    return error_has_code(refusal, "InvalidTarget") || error_has_code(refusal, "ValidationError");
+    return error_has_code(refusal, "InvalidTarget") || error_has_code(refusal, "ValidationError") ||
+           lacks_invoke_permission(refusal);
+}
+
+static const struct error *with_remedy(const struct change *change, const struct error *refusal)
+{
+    if (lacks_invoke_permission(refusal))
+        return error_explain(refusal, "The function needs an AWS::Lambda::Permission for "
+                                      "elasticloadbalancing.amazonaws.com, on which this resource depends.");
+    if (error_has_code(refusal, "TooManyTargets") && json_is(change->roster.group, "TargetType", "alb"))
+        return error_explain(refusal,
+                             "The group holds one load balancer, and a swap would drop traffic. "
+                             "Register the new one in a new target group, and point the listener there.");
+    return refusal;
 }
 
 /* An instance is often replaced because it has stopped or is gone. The rollback then does without it. */
@@ -137,7 +154,7 @@ struct progress change_admit(struct request *req, struct change *change)
         error = put_back_singly(req, change, missing);
     if (error && may_yet_be_accepted(req, error))
         return again("the load balancer to accept the targets (%s)", error->code);
-    return look_again_unless(error);
+    return look_again_unless(with_remedy(change, error));
 }
 
 static bool must_be_healthy(const struct request *req, const struct change *change)
@@ -177,7 +194,7 @@ struct progress change_await_health(struct request *req, const struct change *ch
     const char *summary = target_health_summary(json_get(unready, "description"));
     if (!req->is_rollback || request_seconds_left(req) > SECONDS_TO_FINISH_A_ROLLBACK)
         return again("new targets to be healthy: %s", summary);
-    request_warn(req, "The rollback went ahead although %s.", summary);
+    request_warn(req, "The rollback stopped waiting although %s.", summary);
     return done();
 }
 
@@ -202,14 +219,33 @@ struct progress change_claim(struct request *req, struct change *change)
     return look_again_unless(claims_write(req, &change->roster.claims, NULL, target_names(present), NULL));
 }
 
+/* Why a rollback must leave the reverted Update's targets in, or NULL. */
+static const char *reason_to_keep_newer(const struct request *req, const struct change *change)
+{
+    if (!req->is_rollback || json_is_empty(change->wanted))
+        return NULL;
+    if (json_get(req->state, "refused") &&
+        json_is_empty(targets_among(change->wanted, change->roster.registered)))
+        return "None of the earlier targets could be put back";
+    bool would_leave_none_healthy =
+        !has_ready_target(change, change->wanted) && has_ready_target(change, outgoing(req, change));
+    return must_be_healthy(req, change) && would_leave_none_healthy ? "None of the earlier targets is healthy"
+                                                                    : NULL;
+}
+
+static const struct error *put_back_displaced(struct request *req, struct change *change)
+{
+    const cJSON *displaced = json_get(req->state, "displaced");
+    return displaced ? roster_add(req, &change->roster, displaced) : NULL;
+}
+
 const struct error *change_commit(struct request *req, struct change *change)
 {
     json_set_flag(req->state, "committed", true);
-    bool none_came_back = json_get(req->state, "refused") &&
-                          json_is_empty(targets_among(change->wanted, change->roster.registered));
-    if (none_came_back) {
-        request_warn(req, "None of the earlier targets could be put back, so the newer ones stay.");
-        return NULL;
+    const char *reason = reason_to_keep_newer(req, change);
+    if (reason) {
+        request_warn(req, "%s, so the newer ones stay.", reason);
+        return put_back_displaced(req, change);
     }
     const struct error *error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));
     /* No Delete comes for the old group from Terraform, nor for the new one after a failed replacement. */
@@ -230,6 +266,5 @@ const struct error *change_undo(struct request *req)
     /* A target of the old list that this request only put back is part of the earlier state. */
     const cJSON *added = targets_among(change.wanted, json_get(req->state, "added"));
     error = roster_release(req, &change.roster, targets_except(added, change.earlier), CLAIM_MADE);
-    const cJSON *displaced = json_get(req->state, "displaced");
-    return error || !displaced ? error : roster_add(req, &change.roster, displaced);
+    return error ? error : put_back_displaced(req, &change);
 }

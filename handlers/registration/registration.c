@@ -9,7 +9,7 @@
 #define ID_PREFIX "targets:"
 
 static const struct format target_id_format = {"an instance id, an IP address or an ARN",
-                                               "^(i-[0-9a-z]+|[0-9A-Fa-f:.]+|arn:[^ ]+)$", 0};
+                                               "^(i-[0-9a-z]+|[0-9A-Fa-f:.]+|arn:[^ ]+)$", .kept_group = 0};
 
 static const struct property target[] = {
     {"Id", PROPERTY_TEXT, REQUIRED, .format = &target_id_format,
@@ -50,6 +50,18 @@ static const char *group_in_id(const struct request *req)
     return text_contains(rest, ":targetgroup/") ? rest : "";
 }
 
+static void check(const cJSON *given, struct findings *findings)
+{
+    long position = 0;
+    json_each(each, json_get(given, "Targets")) {
+        const char *id = json_text(each, "Id");
+        if (*id && !text_starts_with(id, "i-") && !text_starts_with(id, "arn:") && !is_ip_address(id))
+            findings_add(findings, text_format("Targets[%ld].Id", position),
+                         "must be %s, not '%s'. A port goes in Port", target_id_format.expected, id);
+        position++;
+    }
+}
+
 static struct progress apply(struct request *req)
 {
     request_limit_minutes(req, json_int(req->properties, "TimeoutMinutes"));
@@ -63,6 +75,11 @@ static struct progress apply(struct request *req)
         progress = change_claim(req, &change);
     if (is_done(progress))
         progress = done_unless(change_commit(req, &change));
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (obstacle) {
+        request_warn(req, "The rollback left the targets as they are. %s", obstacle);
+        return done_with(req->id, json_of("TargetGroupArn", group_in_id(req)));
+    }
     if (!is_done(progress))
         return progress;
     return done_with(id_for(req, change.roster.arn), json_of("TargetGroupArn", change.roster.arn));
@@ -97,6 +114,7 @@ const struct resource_type target_registration_type = {
     .properties = properties,
     .attributes = attributes,
     .serves_terraform = true,
+    .check = check,
     .apply = apply,
     .remove = remove_targets,
     .undo = undo,

@@ -60,7 +60,9 @@ static const struct error *deregister(struct request *req, const struct roster *
     const struct error *error = send_targets(req, roster, "DeregisterTargets", targets);
     if (!error_has_code(error, "InvalidTarget"))
         return error;
-    json_each(target, json_count(targets, "") > 1 ? targets : NULL) {
+    if (json_count(targets, "") == 1)
+        return NULL;
+    json_each(target, targets) {
         error = send_targets(req, roster, "DeregisterTargets", json_list_of(target));
         if (error && !error_has_code(error, "InvalidTarget"))
             return error;
@@ -102,10 +104,26 @@ static const struct error *deregister_unshared(struct request *req, struct roste
     return error ? error : put_back_newly_claimed(req, roster, going);
 }
 
+/* Terraform removes the tags that it does not know from a target group that it manages. */
+static void warn_of_unclaimed(struct request *req, const struct roster *roster, const cJSON *targets)
+{
+    json_each(target, targets_among(targets, roster->registered)) {
+        const char *name = json_text(target, "name");
+        if (*roster->claims.owner && claim_held(&roster->claims, name) == CLAIM_NONE &&
+            !is_claimed_by_others(&roster->claims, name))
+            request_warn(req,
+                         "Target %s stays registered, since no cfn-bluegreen:claims tag says that it is this "
+                         "resource's.",
+                         name);
+    }
+}
+
 /* Claims are dropped only after deregistering, so that a request which is cut short can be run again. */
 const struct error *roster_release(struct request *req, struct roster *roster, const cJSON *targets,
                                    enum claim least)
 {
+    if (least == CLAIM_FOUND)
+        warn_of_unclaimed(req, roster, targets);
     const cJSON *own = roster_own(roster, targets, least);
     const struct error *error = deregister_unshared(req, roster, own);
     if (!error)

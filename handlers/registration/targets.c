@@ -4,6 +4,12 @@
 
 #include "text.h"
 
+bool is_ip_address(const char *text)
+{
+    struct in6_addr address;
+    return inet_pton(AF_INET, text, &address) == 1 || inet_pton(AF_INET6, text, &address) == 1;
+}
+
 /* An IPv6 address has many spellings, and AWS need not answer with the one that it was given. */
 static const char *canonical(const char *id)
 {

@@ -3,6 +3,8 @@
 
 #include "json.h"
 
+bool is_ip_address(const char *text);
+
 /* [{name, target}]: each target once, with the group's port filled in. */
 cJSON *targets_listed(const cJSON *targets, const cJSON *group);
 /* The same from DescribeTargetHealth, each with its `description`. */

@@ -112,7 +112,10 @@ static enum setback setback_of(const struct http_response *response, const struc
 static const struct error *name_the_call(const struct service *service, const char *operation,
                                          const struct error *cause, enum error_kind kind)
 {
-    const char *remedy = kind == ERROR_DENIED ? ". Check the provider function's role." : "";
+    /* The load balancer reports its own lack of access to a target function as the caller's. */
+    bool is_our_lack =
+        kind == ERROR_DENIED && !text_contains(cause->message, "principal does not have permission");
+    const char *remedy = is_our_lack ? ". Check the provider function's role." : "";
     return error_of(kind, cause->code,
                     text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
 }

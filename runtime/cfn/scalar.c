@@ -99,17 +99,17 @@ static const regex_t *compiled(const char *pattern)
     return &added->regex;
 }
 
-/* The kept part of the text, or NULL when it does not have the format. */
-static const char *match(const struct format *format, const char *text)
+/* That group of the text, or NULL when it does not have the format. */
+static const char *match(const struct format *format, const char *text, int group)
 {
     enum {
         LONGEST_MATCHED = 2048
     };
-    size_t count = (size_t)format->kept_group + 1;
+    size_t count = (size_t)group + 1;
     regmatch_t *groups = arena_alloc(count * sizeof *groups);
     if (strlen(text) > LONGEST_MATCHED || regexec(compiled(format->pattern), text, count, groups, 0) != 0)
         return NULL;
-    regmatch_t kept = groups[format->kept_group];
+    regmatch_t kept = groups[group];
     return kept.rm_so < 0 ? "" : text_slice(text + kept.rm_so, (size_t)(kept.rm_eo - kept.rm_so));
 }
 
@@ -131,7 +131,7 @@ static long count_characters(const char *text)
 
 static struct scalar read_text(const struct property *row, const char *text, struct home home)
 {
-    const char *kept = row->format ? match(row->format, text) : text;
+    const char *kept = row->format ? match(row->format, text, row->format->kept_group) : text;
     if (row->format && !kept)
         return must_be(row->format->expected, row, text);
     /* Cut down to its name, an ARN from elsewhere would quietly mean its namesake here. */
@@ -162,6 +162,13 @@ struct scalar scalar_read(const struct property *row, const cJSON *given, struct
     if (row->type == PROPERTY_BOOLEAN)
         return read_boolean(row, text_trim(text));
     return row->choices ? read_choice(row, text) : read_text(row, text, home);
+}
+
+const char *scalar_parent(const struct property *row, const cJSON *given)
+{
+    if (!row->format || !row->format->parent || !cJSON_IsString(given))
+        return "";
+    return text_or(match(row->format, as_text(row, given), row->format->parent_group), "");
 }
 
 cJSON *scalar_coerce(const struct property *row, const cJSON *given)

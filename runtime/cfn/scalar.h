@@ -13,3 +13,5 @@ struct scalar scalar_read(const struct property *row, const cJSON *given, struct
 cJSON *scalar_coerce(const struct property *row, const cJSON *given);
 /* ". Did you mean X?" for the closest of the names, or "" when there are none. */
 const char *suggest_nearest(const char *given, const cJSON *names);
+/* The cluster or application that an ARN names beside the thing itself, or "". */
+const char *scalar_parent(const struct property *row, const cJSON *given);

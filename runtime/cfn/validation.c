@@ -47,6 +47,13 @@ static bool is_absent(const struct property *row, const cJSON *given)
     return is_blank(given);
 }
 
+/* Where an empty list is an order to remove everything, {Id: ""} is a mistake rather than a way to say so. */
+static bool is_absent_item(const struct property *row, const cJSON *item)
+{
+    bool has_members = cJSON_IsObject(item) && json_count(item, "") > 0;
+    return is_blank(item) && !(row->flags & MAY_BE_EMPTY && has_members);
+}
+
 static const char *member_path(const char *path, const char *name)
 {
     return text_format("%s%s%s", path, *path ? "." : "", text_shorten(name, LONGEST_NAME_SHOWN));
@@ -123,7 +130,7 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
     const cJSON *items = cJSON_IsArray(given) ? given : json_list_of(given);
     long count = 0;
     json_each(item, items)
-        count += !is_blank(item);
+        count += !is_absent_item(row, item);
     /* A miscounted list is still read for its other mistakes, unless that could take long. */
     bool is_usable = has_right_count(reading, row, count, path);
     if (!is_usable && count > MOST_FINDINGS_SHOWN)
@@ -132,7 +139,7 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
     cJSON *list = json_list();
     long position = 0;
     json_each(item, items) {
-        if (!is_blank(item))
+        if (!is_absent_item(row, item))
             cJSON_AddItemToArray(list, read_one(reading, row, item, text_format("%s[%ld]", path, position)));
         position++;
     }
@@ -190,6 +197,17 @@ static void report_unknown(struct reading *reading, const struct property *table
                  suggest_nearest(name, names));
 }
 
+/* Cut down to its name, an ARN from another cluster or application would quietly mean its namesake. */
+static void check_parent(struct reading *reading, const struct property *row, const cJSON *given,
+                         const cJSON *siblings, const char *path)
+{
+    const char *parent = reading->from_aws ? "" : scalar_parent(row, given);
+    const char *named = *parent ? json_text(siblings, row->format->parent) : "";
+    if (*named && !text_equal(named, parent))
+        findings_add(&reading->findings, member_path(path, row->name), "is an ARN in %s, but %s is %s",
+                     parent, row->format->parent, named);
+}
+
 static cJSON *read_object(struct reading *reading, const struct property *table, const cJSON *given,
                           const char *path)
 {
@@ -211,6 +229,8 @@ static cJSON *read_object(struct reading *reading, const struct property *table,
     for (const struct property *row = table; row->name; row++)
         cJSON_AddItemToObject(object, row->name,
                               read_property(reading, row, values[row - table], member_path(path, row->name)));
+    for (const struct property *row = table; row->name; row++)
+        check_parent(reading, row, values[row - table], object, path);
     return object;
 }
 

@@ -132,6 +132,7 @@ def test_a_lambda_group_loses_its_old_function_first_but_only_once_the_new_one_i
     aws.cloud.elbv2.functions_without_permission.add(NEW_FUNCTION)
     assert stack.edit("Targets", Targets=listing(NEW_FUNCTION), TimeoutMinutes=1).status == ROLLED_BACK
     assert "does not have permission to invoke" in stack.reason() and not deregistered(aws)
+    assert "AWS::Lambda::Permission" in stack.reason() and "provider function's role" not in stack.reason()
 
     aws.cloud.elbv2.functions_without_permission.clear()
     assert stack.edit("Targets", Targets=listing(NEW_FUNCTION)).status == "UPDATE_COMPLETE"
@@ -154,12 +155,78 @@ def test_a_rollback_restores_the_old_targets_and_spares_one_that_the_update_only
     assert group.targets == {A, C}
 
 
-def test_a_rollback_does_not_fail_for_want_of_health(aws, group):
-    aws.cloud.elbv2.unhealthy_targets.add(A)
+@pytest.mark.parametrize(
+    ("ill", "left"), [({A}, {A, B}), ({A, B}, {A})], ids=["newer is healthy", "neither is"]
+)
+def test_a_rollback_neither_fails_for_want_of_health_nor_removes_the_last_healthy_target(
+    aws, group, ill, left
+):
+    aws.cloud.elbv2.unhealthy_targets |= ill
     stack = group.stack(A, TimeoutMinutes=1)
     aws.cloudformation.fail_after("Targets")
-    assert (stack.edit("Targets", Targets=listing(B)).status, group.targets) == (ROLLED_BACK, {A})
-    assert "The rollback went ahead although" in stack.attribute("Targets", "Warnings")
+    assert (stack.edit("Targets", Targets=listing(B)).status, group.targets) == (ROLLED_BACK, left)
+    assert ("the newer ones stay" in stack.attribute("Targets", "Warnings")) == (B in left)
+    stack.delete()
+    assert (group.targets, group.tags) == (set(), {})
+
+
+@pytest.mark.parametrize(
+    "operation", ["DescribeTargetGroups", "DescribeTargetHealth", "DescribeTags", "DeregisterTargets"]
+)
+def test_a_permission_that_stays_missing_does_not_fail_the_rollback_too(aws, group, operation):
+    stack = group.stack(A)
+    physical_id = stack.ref("Targets")
+    aws.gateway.inject("deny", operation, always=True)
+    assert (stack.edit("Targets", Targets=listing(B)).status, stack.ref("Targets")) == (
+        ROLLED_BACK,
+        physical_id,
+    )
+    assert operation in stack.attribute("Targets", "Warnings") and A in group.targets
+    assert stack.attribute("Targets", "TargetGroupArn") == group.arn
+
+
+def test_nor_does_a_group_that_is_gone(aws, group):
+    stack = group.stack(A)
+    del aws.cloud.elbv2.target_groups[group.arn]
+    assert stack.edit("Targets", Targets=listing(B)).status == ROLLED_BACK
+
+
+@pytest.mark.parametrize("refused", ["at once", "once the group is empty"])
+def test_a_rollback_keeps_the_new_function_when_the_old_one_is_refused(aws, refused):
+    group = Group(aws, kind="lambda")
+    stack = group.stack(OLD_FUNCTION)
+    aws.gateway.inject(
+        "after",
+        "DeregisterTargets",
+        nth=1 if refused == "at once" else 2,
+        run=lambda _: aws.cloud.elbv2.functions_without_permission.add(OLD_FUNCTION),
+    )
+    aws.cloudformation.fail_after("Targets")
+    assert stack.edit("Targets", Targets=listing(NEW_FUNCTION)).status == ROLLED_BACK
+    assert group.targets == {NEW_FUNCTION}
+
+
+def test_swapping_a_load_balancer_is_refused_with_the_way_round(aws):
+    group = Group(aws, kind="alb")
+    stack = group.stack(BALANCER).edit("Targets", Targets=listing(BALANCER.replace("inner", "other")))
+    assert (stack.status, group.targets) == (ROLLED_BACK, {BALANCER})
+    assert "in a new target group" in stack.reason()
+
+
+def test_a_target_whose_claim_was_removed_stays_with_a_warning(group):
+    stack = group.stack(A)
+    group.tags.clear()
+    assert f"{A}:80 stays registered" in stack.edit("Targets", Targets=listing(B)).attribute(
+        "Targets", "Warnings"
+    )
+
+
+@pytest.mark.parametrize("mistake", ["10.0.0.1:8080", "10.0.0.300", "db", ""])
+def test_an_id_that_is_blank_or_no_address_is_refused_and_the_targets_stay(aws, mistake):
+    group = Group(aws, kind="ip")
+    stack = group.stack("10.0.0.1").edit("Targets", Targets=listing(mistake))
+    assert (stack.status, group.targets) == (ROLLED_BACK, {"10.0.0.1"})
+    assert "Targets[0].Id" in stack.reason()
 
 
 @pytest.mark.parametrize(

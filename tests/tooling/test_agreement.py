@@ -21,7 +21,7 @@ each_type = pytest.mark.parametrize("name", SAMPLES)
 
 
 def runtime_accepts(name, properties):
-    event = {"ResourceType": f"Custom::{name}", "ResourceProperties": properties, "tf": {"action": "create"}}
+    event = {"ResourceType": f"Custom::{name}", "ResourceProperties": properties}
     check = subprocess.run(
         [BOOTSTRAP, "--check", "-"], input=json.dumps(event), text=True, capture_output=True, check=False
     )
@@ -128,6 +128,28 @@ def test_an_intrinsic_passes_anywhere(name):
 )
 def test_all_three_refuse_a_mistake(name, mistake):
     assert verdicts(name, SAMPLES[name] | mistake) == (False, False, False)
+
+
+@pytest.mark.parametrize("parent", ["prod", "staging"])
+def test_an_arn_must_be_in_the_cluster_or_application_that_is_named_beside_it(parent):
+    home = "us-east-1:111122223333"
+    group = {
+        "ApplicationName": parent,
+        "DeploymentGroupName": f"arn:aws:codedeploy:{home}:deploymentgroup:prod/web",
+    }
+    service = {
+        "ClusterName": f"arn:aws:ecs:{home}:cluster/{parent}",
+        "ServiceName": f"arn:aws:ecs:{home}:service/prod/web",
+    }
+    for name, edit in (("EcsDeployment", group), ("TargetGroupAssociation", {"ECSService": service})):
+        assert runtime_accepts(name, SAMPLES[name] | edit) == (parent == "prod")
+
+
+def test_the_length_of_a_name_is_checked_but_not_that_of_its_arn():
+    arn = "arn:aws:codedeploy:us-east-1:111122223333:application:"
+    for name, is_valid in (("a" * 101, False), (arn + "a" * 100, True)):
+        properties = SAMPLES["EcsDeploymentGroup"] | {"ApplicationName": name}
+        assert verdicts("EcsDeploymentGroup", properties)[:2] == (is_valid, is_valid)
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.stem)

@@ -3,7 +3,7 @@
 #include "cfn/validation.h"
 #include "suite.h"
 
-static const struct format cluster = {"a cluster's name or ARN", "^(arn:[^/]+/)?([a-z]+)$", 2};
+static const struct format cluster = {"a cluster's name or ARN", "^(arn:[^/]+/)?([a-z]+)$", .kept_group = 2};
 
 static const struct property port_members[] = {
     {"Number", PROPERTY_INTEGER, REQUIRED, .min = 1, .max = 65535},

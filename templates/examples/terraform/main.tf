@@ -3,6 +3,9 @@
 # aws_lb_target_group_attachment is replaced whenever its target's id is "known after apply", which takes a
 # healthy instance out of service even if the id turns out the same. This plans as an in-place update, and
 # the function compares the ids.
+#
+# If Terraform also manages the target group, its provider must leave the function's tags there alone:
+#   ignore_tags { key_prefixes = ["cfn-bluegreen:"] }
 
 terraform {
   required_providers {
