@@ -107,6 +107,8 @@ void request_limit_minutes(struct request *req, long minutes);
  * a rollback that fails leaves the stack stuck, so a type warns of it wherever traffic is safe.
  */
 const char *request_rollback_obstacle(const struct request *req, struct progress progress);
+/* In a rollback, turns a denial into a short wait: the provider's role may be rolling back too. */
+CHECKED struct progress request_outlast_denial(struct request *req, struct progress progress);
 
 /*
  * Asked by a Delete whose id is not one that its type returns. The Create failed or was cancelled, and what

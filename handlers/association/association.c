@@ -7,10 +7,6 @@
 #include "domain/traffic.h"
 #include "types.h"
 
-enum {
-    SECONDS_FOR_A_DENIAL_TO_PASS = 10
-};
-
 static const struct property properties[] = {
     {"ListenerArns", PROPERTY_TEXT, REQUIRED | LIST, .max_items = 50, .format = &listener_format,
      .doc = "Listeners of one Application Load Balancer"},
@@ -294,10 +290,8 @@ static struct progress confirm_before(struct request *req, struct progress endin
 /* What failed an Update would often fail its rollback too, all over an entry that carries no traffic. */
 static struct progress excuse_rollback(struct request *req, struct progress progress)
 {
-    /* No later event names the listeners that are given up on, and the role may be rolling back too. */
-    if (error_has_kind(progress.error, ERROR_DENIED) &&
-        request_seconds_in(req, "deniedAt") < SECONDS_FOR_A_DENIAL_TO_PASS && request_seconds_left(req) > 4)
-        return again("AWS to allow the rollback (%s)", progress.error->code);
+    /* No later event names the listeners that are given up on. */
+    progress = request_outlast_denial(req, progress);
     const char *obstacle = request_rollback_obstacle(req, progress);
     if (!obstacle)
         return progress;
@@ -311,8 +305,7 @@ static struct progress apply(struct request *req)
     struct pair pair;
     const struct error *error = pair_read_for(req, load_balancer, &pair);
     struct progress progress = error ? failed(error) : routes_await_new(req, converge(req, &pair));
-    if (req->is_rollback)
-        progress = excuse_rollback(req, progress);
+    progress = excuse_rollback(req, progress);
     if (!is_done(progress))
         return progress;
 

@@ -9,10 +9,13 @@
 
 #define BORROWED "borrowed"
 #define PROMISED "promised"
+#define JOINING_SINCE "joiningSince"
+#define DRAINING_AT "drainingAt"
 
 enum {
     SECONDS_FOR_OLD_TASKS_TO_STOP = 420, /* they hold their reservations until then */
     SECONDS_TO_JOIN = 600,
+    SECONDS_TO_CONNECT = 180,
 };
 
 const char *capacity_lender(const struct request *req)
@@ -32,12 +35,16 @@ bool capacity_was_promised(const struct request *req)
     return json_flag(req->state, PROMISED);
 }
 
+static const struct error *notice_loan(struct request *req, struct loan *loan)
+{
+    const struct error *error = *capacity_lender(req) ? loan_read(req, capacity_lender(req), loan) : NULL;
+    json_set_flag(req->state, BORROWED, loan->is_open);
+    return error_has_kind(error, ERROR_DENIED) ? NULL : error;
+}
+
 const struct error *capacity_notice_loan(struct request *req)
 {
-    struct loan loan = {0};
-    const struct error *error = *capacity_lender(req) ? loan_read(req, capacity_lender(req), &loan) : NULL;
-    json_set_flag(req->state, BORROWED, loan.is_open);
-    return error_has_kind(error, ERROR_DENIED) ? NULL : error;
+    return notice_loan(req, &(struct loan){0});
 }
 
 static const struct error *survey(struct request *req, const cJSON *release, struct room *room)
@@ -87,13 +94,21 @@ static const char *shortfall(const struct room *room)
                        text_count(room->wanted, "task"), cause, remedy);
 }
 
+/* A new instance is listed a moment before its agent connects. */
+static bool is_still_joining(const struct request *req, const cJSON *instance)
+{
+    bool is_new = request_now(req) - json_int(instance, "registeredAt") < SECONDS_TO_CONNECT;
+    return json_is(instance, "status", "REGISTERING") || (is_new && !json_flag(instance, "connected"));
+}
+
 /* How many instances the group has to add to those that it has, or has on their way. */
-static long instances_to_add(const struct room *room, const struct loan *loan, long *on_their_way)
+static long instances_to_add(const struct request *req, const struct room *room, const struct loan *loan,
+                             long *on_their_way)
 {
     const struct json_index *members = json_index(loan_members(loan), "InstanceId");
     cJSON *joined = json_list();
     json_each(instance, room->instances)
-        if (json_lookup(members, json_text(instance, "id")) && !json_is(instance, "status", "REGISTERING"))
+        if (json_lookup(members, json_text(instance, "id")) && !is_still_joining(req, instance))
             json_push(joined, instance);
     *on_their_way = loan_desired_capacity(loan) - json_count(joined, "");
 
@@ -107,19 +122,31 @@ static long instances_to_add(const struct room *room, const struct loan *loan, l
                : LONG_MAX;
 }
 
+static long surge_limit(const cJSON *properties)
+{
+    const cJSON *limit = json_get(properties, "Capacity.MaxSurgeInstances");
+    return limit ? json_int(limit, "") : LONG_MAX;
+}
+
 static const struct error *check_limits(const struct request *req, const struct room *room,
                                         const struct loan *loan, long more)
 {
-    const cJSON *allowed = json_get(req->properties, "Capacity.MaxSurgeInstances");
+    long allowed = surge_limit(req->properties);
+    /* The reverted Update may have raised the limit in order to deploy at all. */
+    if (req->is_rollback && surge_limit(req->old_properties) > allowed)
+        allowed = surge_limit(req->old_properties);
     if (more == LONG_MAX)
         return error_new("%s Surge cannot help: an instance of %s holds none of them.", shortfall(room),
                          loan->group_name);
-    if (allowed && loan->added + more > json_int(allowed, ""))
-        return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall(room),
-                         json_int(allowed, ""), loan->added + more);
+    if (loan->added + more > allowed)
+        return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall(room), allowed,
+                         loan->added + more);
     if (loan_desired_capacity(loan) + more > json_int(loan->group, "MaxSize"))
-        return error_new("%s The MaxSize of %s is %ld; raise it to %ld.", shortfall(room), loan->group_name,
-                         json_int(loan->group, "MaxSize"), loan_desired_capacity(loan) + more);
+        return error_new("%s The MaxSize of %s is %ld; raise it to %ld %s.", shortfall(room),
+                         loan->group_name, json_int(loan->group, "MaxSize"),
+                         loan_desired_capacity(loan) + more,
+                         req->is_rollback ? "by hand, and run aws cloudformation continue-update-rollback"
+                                          : "in an update of its own, since a rollback needs the room too");
     return NULL;
 }
 
@@ -127,11 +154,24 @@ static struct progress await_joining(struct request *req, const struct room *roo
                                      long count)
 {
     const char *instances = text_format("%s of %s", text_count(count, "instance"), loan->group_name);
-    if (request_seconds_in(req, "joiningSince") < SECONDS_TO_JOIN)
+    if (request_seconds_in(req, JOINING_SINCE) < SECONDS_TO_JOIN)
         return again("%s to join the cluster", instances);
     return failed(error_new("%s did not join cluster %s in 10 minutes. Check the group's activity history, "
                             "that its user data names this cluster, and that its instances can reach ECS.",
                             instances, json_text(room->pair->service_reference, "ClusterName")));
+}
+
+static struct progress await_turn(const struct loan *loan)
+{
+    return again("another deployment to give back what it borrowed from %s", loan->group_name);
+}
+
+/* Room that another deployment has borrowed, and is yet to fill, is not free. */
+static struct progress accept_room(struct request *req)
+{
+    struct loan loan = {0};
+    const struct error *error = notice_loan(req, &loan);
+    return !error && !loan.is_open && loan_must_yield(req, &loan) ? await_turn(&loan) : done_unless(error);
 }
 
 /* The loan is recorded first and the capacity then set to what it says, so no step adds twice. */
@@ -153,14 +193,13 @@ static struct progress borrow(struct request *req, const struct room *room)
     bool is_unraised = !loan.is_open || loan_desired_capacity(&loan) < loan.base + loan.added;
     if (is_unraised && loan_must_yield(req, &loan)) {
         error = loan.is_open ? loan_close(req, &loan) : NULL;
-        return error ? failed(error)
-                     : again("another deployment to give back what it borrowed from %s", loan.group_name);
+        return error ? failed(error) : await_turn(&loan);
     }
     if (loan.is_open && is_unraised)
         return look_again_unless(loan_set_capacity(req, &loan, loan.base + loan.added));
 
     long on_their_way = 0;
-    long more = instances_to_add(room, &loan, &on_their_way);
+    long more = instances_to_add(req, room, &loan, &on_their_way);
     if (more <= 0)
         return await_joining(req, room, &loan, on_their_way);
     error = check_limits(req, room, &loan, more);
@@ -177,9 +216,9 @@ struct progress capacity_secure(struct request *req, const struct room *room)
 {
     json_set_flag(req->state, PROMISED, room->matters && json_is(req->properties, "Capacity.Check", "Fail"));
     if (!room->matters || room->fit.tasks >= room->wanted)
-        return room->matters ? done_unless(capacity_notice_loan(req)) : done();
+        return room->matters ? accept_room(req) : done();
     if (json_find(service_task_sets(room->pair->service), "status", "DRAINING") &&
-        request_seconds_in(req, "drainingAt") < SECONDS_FOR_OLD_TASKS_TO_STOP)
+        request_seconds_in(req, DRAINING_AT) < SECONDS_FOR_OLD_TASKS_TO_STOP)
         return again("the tasks of the previous release to stop and make room");
     if (room->needs_surge)
         return borrow(req, room);

@@ -60,6 +60,7 @@ cJSON *instance_digest(const cJSON *described)
                             json_text(described, "ec2InstanceId"), "status", json_text(described, "status"),
                             "provider", json_text(described, "capacityProviderName"));
     json_set_flag(digest, "connected", json_flag(described, "agentConnected"));
+    json_set_int(digest, "registeredAt", json_int(described, "registeredAt"));
     json_set_int(digest, "tasks",
                  json_int(described, "runningTasksCount") + json_int(described, "pendingTasksCount"));
     json_set(digest, "free", resources_digest(json_get(described, "remainingResources")));

@@ -7,6 +7,9 @@
 #define RETURNING_SINCE "returningSince" /* when the wait for the present instance began */
 #define RETURN_WAIT "returnWait"         /* what that wait is for, between two looks */
 #define RETURN_LOOKED_AT "returnLookedAt"
+#define CHOSEN "chosen" /* the instance that this request has found fit to drain */
+#define REFUSED_TO_TERMINATE "refusedToTerminate"
+#define RETURNED "returned" /* how many it has terminated */
 #define GIVEN_BACK "givenBack"
 
 enum {
@@ -20,6 +23,11 @@ static bool may_wait(struct request *req, long limit)
 {
     return request_seconds_in(req, RETURNING_SINCE) < limit &&
            request_seconds_left(req) > SECONDS_KEPT_FOR_CLOSING;
+}
+
+static void restart_wait(struct request *req)
+{
+    json_set(req->state, RETURNING_SINCE, NULL);
 }
 
 static const struct error *set_status(struct request *req, const struct repayment *job, const cJSON *instance,
@@ -53,7 +61,12 @@ static struct progress close_loan(struct request *req, const struct repayment *j
         request_warn(req, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
                      text_count(instances_owed(job), "borrowed instance"), job->loan.group_name, why,
                      job->loan.base);
-    return done_unless(error ? error : loan_close(req, &job->loan));
+    if (!error)
+        error = loan_close(req, &job->loan);
+    /* A rollback may go on to take a loan of its own. */
+    if (!error)
+        json_set(req->state, RETURNED, NULL);
+    return done_unless(error);
 }
 
 static struct progress terminate(struct request *req, const struct repayment *job, const char *id)
@@ -63,14 +76,17 @@ static struct progress terminate(struct request *req, const struct repayment *jo
     const struct error *error = autoscaling(req->aws, "TerminateInstanceInAutoScalingGroup", input).error;
     if (!error) {
         request_note(req, "Gave instance %s back to %s", id, job->loan.group_name);
-        json_set(req->state, RETURNING_SINCE, NULL);
+        json_set_int(req->state, RETURNED, json_int(req->state, RETURNED) + 1);
+        restart_wait(req);
         return look_again();
     }
+    if (error_has_code(error, "ScalingActivityInProgress") && may_wait(req, SECONDS_FOR_AN_INSTANCE))
+        return again("%s to finish a scaling activity", job->loan.group_name);
     if (error->kind != ERROR_FINAL && error->kind != ERROR_DENIED)
         return failed(error);
     /* A duplicate of this request may have terminated it, which one more look shows. */
-    if (error->kind == ERROR_FINAL && !json_is(req->state, "refusedToTerminate", id)) {
-        json_set_text(req->state, "refusedToTerminate", id);
+    if (error->kind == ERROR_FINAL && !json_is(req->state, REFUSED_TO_TERMINATE, id)) {
+        json_set_text(req->state, REFUSED_TO_TERMINATE, id);
         return again("instance %s to be terminated", id);
     }
     return close_loan(req, job, error->message);
@@ -88,6 +104,9 @@ static struct progress drain(struct request *req, const struct repayment *job, c
         return failed(error);
     if (runs.own + runs.others + runs.stopping == 0)
         return terminate(req, job, id);
+    /* Tasks that are stopping will stop, however long their deregistration delay. */
+    if (runs.own + runs.others == 0)
+        restart_wait(req);
     if (may_wait(req, SECONDS_FOR_AN_INSTANCE))
         return again("instance %s to drain", id);
     return close_loan(req, job, text_format("%s did not drain in time", id));
@@ -106,6 +125,8 @@ static bool has_unjoined_member(const struct repayment *job)
 static struct progress return_next(struct request *req, struct repayment *job)
 {
     const char *group = job->loan.group_name;
+    if (json_find(service_task_sets(job->service), "status", "DRAINING"))
+        restart_wait(req);
     bool has_spare = json_count(loan_members(&job->loan), "") > job->loan.base;
     struct reply chosen = has_spare && may_wait(req, SECONDS_FOR_AN_INSTANCE)
                               ? choose_instance_to_return(req, job)
@@ -114,7 +135,8 @@ static struct progress return_next(struct request *req, struct repayment *job)
         return failed(chosen.error);
     if (chosen.body) {
         job->loan.draining = json_text(chosen.body, "id");
-        json_set(req->state, RETURNING_SINCE, NULL);
+        json_set_text(req->state, CHOSEN, job->loan.draining);
+        restart_wait(req);
         return look_again_unless(loan_write(req, &job->loan));
     }
 
@@ -134,8 +156,9 @@ struct progress loan_repay(struct request *req, const struct loan *loan, const c
                             .service_reference = service_reference,
                             .cluster = json_text(service_reference, "ClusterName")};
     /* Never more than was borrowed, whoever else has scaled the group since. */
-    if (instances_owed(&job) > loan->added)
-        job.loan.base = loan_desired_capacity(loan) - loan->added;
+    long most = loan->added - json_int(req->state, RETURNED);
+    if (instances_owed(&job) > most)
+        job.loan.base = loan_desired_capacity(loan) - most;
     if (!*job.cluster)
         return close_loan(req, &job, "the deployment group is gone");
 
@@ -143,8 +166,10 @@ struct progress loan_repay(struct request *req, const struct loan *loan, const c
     job.instances = instances.body;
     if (instances.error || instances_owed(&job) <= 0)
         return instances.error ? failed(instances.error) : close_loan(req, &job, "");
-    if (chosen_instance(&job))
-        return drain(req, &job, chosen_instance(&job));
+    /* An instance that an earlier request chose, and never drained, may have other tasks by now. */
+    const cJSON *chosen = chosen_instance(&job);
+    if (chosen && (!json_is(chosen, "status", "ACTIVE") || json_is(req->state, CHOSEN, loan->draining)))
+        return drain(req, &job, chosen);
     struct reply service = service_describe(req, service_reference);
     job.service = service.body;
     return service.error ? failed(service.error) : return_next(req, &job);
@@ -170,6 +195,8 @@ struct progress capacity_give_back(struct request *req, const cJSON *properties)
         return again("%s", json_text(req->state, RETURN_WAIT));
 
     struct progress progress = give_back(req, properties);
+    if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && may_wait(req, SECONDS_FOR_AN_INSTANCE))
+        progress = again("AWS to answer, so that instances can be given back");
     if (progress.error && progress.error->kind != ERROR_UNCERTAIN) {
         request_warn(req,
                      "Instances borrowed from %s may not have been given back; the next event for this "

@@ -27,13 +27,15 @@ const struct error *loan_read(struct request *req, const char *group_name, struc
     struct reply group =
         reply_part(autoscaling(req->aws, "DescribeAutoScalingGroups", input), "AutoScalingGroups.0");
     const cJSON *tag = json_find(json_get(group.body, "Tags"), "Key", own_key(req));
-    *loan = (struct loan){group_name,
-                          group.body,
-                          tag != NULL,
-                          number_at(tag, 0),
-                          number_at(tag, 1),
-                          number_at(tag, 2),
-                          text_field(json_text(tag, "Value"), ' ', 3)};
+    *loan = (struct loan){
+        .group_name = group_name,
+        .group = group.body,
+        .is_open = tag != NULL,
+        .since = number_at(tag, 0),
+        .base = number_at(tag, 1),
+        .added = number_at(tag, 2),
+        .draining = text_field(json_text(tag, "Value"), ' ', 3),
+    };
     if (error_has_kind(group.error, ERROR_DENIED))
         return error_explain(group.error, "Surge needs the provider stack's parameter AllowSurge=true.");
     return group.error;

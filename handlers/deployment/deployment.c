@@ -22,18 +22,29 @@ static const char *deployment_resource_id(const struct request *req)
     return text_format("deployment-%s", req->owner);
 }
 
+static bool is_new_to_its_group(const struct request *req)
+{
+    if (req->type == REQUEST_CREATE)
+        return !json_flag(req->properties, "DeployOnCreate");
+    for (const char *const *name = TEXTS("ApplicationName", "DeploymentGroupName"); *name; name++)
+        if (!json_is(req->old_properties, *name, json_text(req->properties, *name)))
+            return !req->is_rollback;
+    return false;
+}
+
 static void warn_if_not_live(struct request *req, const struct site *site)
 {
     const cJSON *live = release_in_service(site->pair.service);
-    if (req->type != REQUEST_CREATE || json_flag(req->properties, "DeployOnCreate") ||
+    if (!is_new_to_its_group(req) || *watched_id(req) ||
         !release_needs_deploying(req->properties, NULL, live))
         return;
     request_warn(req,
                  "Service %s runs %s, and this resource's release (%s) differs from that or from its "
-                 "settings. Nothing was deployed; DeployOnCreate: true or a new ForceToken would.",
+                 "settings. Nothing was deployed; %sa new ForceToken would.",
                  service_title(site->pair.service_reference),
                  text_or(json_text(live, "TaskDefinition"), "nothing"),
-                 json_text(req->properties, "TaskDefinition"));
+                 json_text(req->properties, "TaskDefinition"),
+                 req->type == REQUEST_CREATE ? "DeployOnCreate: true or " : "");
 }
 
 static struct progress answer(struct request *req)
@@ -42,11 +53,15 @@ static struct progress answer(struct request *req)
     struct site site;
     const struct error *error =
         req->is_rollback ? site_read(req, req->properties, &site) : site_require(req, &site);
-    if (error)
-        return failed(error);
+    struct progress progress = request_outlast_denial(req, done_unless(error));
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (obstacle)
+        request_warn(req, "The attributes could not be read. %s", obstacle);
+    else if (!is_done(progress))
+        return progress;
     /* The promotion of the new tasks can show a little after their traffic does. */
     if (site.group && json_is(req->state, WATCHED ".newGroup", site.pair.idle) &&
-        request_seconds_in(req, "unpromotedAt") < 2)
+        request_seconds_in(req, UNPROMOTED_AT) < 2)
         return again("the service to show deployment %s", watched_id(req));
 
     warn_if_not_live(req, &site);

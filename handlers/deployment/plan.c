@@ -38,9 +38,7 @@ static long minutes_to_shift(const cJSON *config)
 static const struct error *check_time(const struct request *req, const struct site *site, const cJSON *config,
                                       const char *patient)
 {
-    const cJSON *blue_green = json_get(site->group, "blueGreenDeploymentConfiguration");
-    const cJSON *termination = json_get(blue_green, "terminateBlueInstancesOnDeploymentSuccess");
-    long baking = patient ? json_int(termination, "terminationWaitTimeInMinutes") : 0;
+    long baking = patient ? group_termination_minutes(site->group) : 0;
     long shifting = minutes_to_shift(config);
     if (shifting + baking == 0 || 60 * (shifting + baking) < request_seconds_left(req))
         return NULL;

@@ -33,6 +33,7 @@ static struct progress without_history(struct request *req, const struct site *s
     return done();
 }
 
+/* Only this resource's latest release can be the reverted Update's: an older one may have the same hashes. */
 static const cJSON *reverted_deployment(const struct request *req, const struct site *site)
 {
     struct marker own = request_marker(req);
@@ -45,11 +46,23 @@ static const cJSON *reverted_deployment(const struct request *req, const struct 
         if (text_equal(marker.request, own.request) && text_equal(marker.from, own.from) &&
             text_equal(marker.to, own.to))
             return NULL;
-        if (text_equal(marker.from, own.to) && text_equal(marker.to, own.from) &&
-            (!newest || json_number(rollout, "createTime") > json_number(newest, "createTime")))
+        if (!newest || json_number(rollout, "createTime") > json_number(newest, "createTime"))
             newest = rollout;
     }
-    return newest;
+    struct marker latest = marker_of(newest);
+    return text_equal(latest.from, own.to) && text_equal(latest.to, own.from) ? newest : NULL;
+}
+
+/* Likewise, but the history can still show that the Update deployed nothing. */
+static struct progress without_site(struct request *req, struct site *site, const struct error *error)
+{
+    struct progress progress = request_outlast_denial(req, failed(error));
+    if (!error_has_kind(progress.error, ERROR_DENIED))
+        return progress;
+    if (!site->group)
+        site->group = json_of("applicationName", json_text(site_properties(req), "ApplicationName"),
+                              "deploymentGroupName", json_text(site_properties(req), "DeploymentGroupName"));
+    return site_read_history(req, site) || reverted_deployment(req, site) ? progress : done();
 }
 
 static bool is_live(const struct request *req, const struct site *site, const cJSON *rollout)
@@ -77,7 +90,11 @@ static struct reply release_deployed_by(struct request *req, const struct site *
     }
     const char *content =
         text_or(json_text(found.body, "appSpecContent.content"), json_text(found.body, "string.content"));
-    return (struct reply){release_in_appspec(content), found.error};
+    const cJSON *release = release_in_appspec(content);
+    if (found.body && !release)
+        request_warn(req, "The earlier AppSpec is YAML or in S3, so its task definition is restored with the "
+                          "template's settings and hooks.");
+    return (struct reply){release, found.error};
 }
 
 /* What the marker says of the release that was replaced. A very long family is taken to be the template's. */
@@ -143,7 +160,7 @@ static struct progress take_back(struct request *req, const struct site *site, c
         return done();
 
     /* The service was read before the history, and may have been put right in between. */
-    if (!json_is(reverted, "status", "Succeeded") && request_seconds_in(req, "stillLiveAt") < 2)
+    if (!json_is(reverted, "status", "Succeeded") && request_seconds_in(req, STILL_LIVE_AT) < 2)
         return again("the service to show the rollback of %s", rollout_id(reverted));
     struct reply holder = site_holder(req, site);
     if (holder.error)
@@ -165,8 +182,10 @@ struct progress launch_restoration(struct request *req)
         return turn;
     struct site site;
     const struct error *error = site_read(req, site_properties(req), &site);
-    if (error || !site.pair.service)
-        return done_unless(error);
+    if (error)
+        return without_site(req, &site, error);
+    if (!site.pair.service)
+        return done();
     error = site_read_history(req, &site);
     if (error)
         return without_history(req, &site, error);

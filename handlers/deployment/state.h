@@ -14,6 +14,12 @@
 #define WATCHED "watched"
 #define DEPLOYED "deployed" /* WaitFor is met, or no deployment was needed */
 
+/* Stopwatches. */
+#define UNPLACED_AT "unplacedAt"
+#define TRAFFIC_MOVED_AT "trafficMovedAt"
+#define UNPROMOTED_AT "unpromotedAt"
+#define STILL_LIVE_AT "stillLiveAt"
+
 /* In undo. */
 #define DIAGNOSED "diagnosed"
 #define ABANDONED "abandoned" /* "stopped", or "left" for the stack's rollback to judge */

@@ -3,12 +3,15 @@
 #include "capacity/capacity.h"
 #include "deployment/diagnosis.h"
 #include "deployment/state.h"
+#include "domain/deployment_group.h"
 #include "domain/preflight.h"
 #include "domain/rollout.h"
 #include "domain/target_group.h"
 
 enum {
     SHORTEST_HEALTH_GRACE = 60, /* for targets that nothing checked before an all-at-once shift */
+    SECONDS_WITHOUT_TARGETS = 30,
+    SECONDS_TO_STOP_IN_TIME = 45, /* before the termination wait ends */
     SECONDS_TO_BE_PLACED = 40,
     SECONDS_TO_END_A_WAIT = 60,
 };
@@ -18,6 +21,7 @@ void watch_begin(struct request *req, const struct site *site, const char *deplo
     cJSON *watched = json_set(req->state, WATCHED, json_of("id", deployment_id));
     json_set(watched, "service", site->pair.service_reference);
     json_set(watched, "grace", json_get(site->pair.service, "healthCheckGracePeriodSeconds"));
+    json_set_int(watched, "terminationWait", 60 * group_termination_minutes(site->group));
 }
 
 const char *watched_id(const struct request *req)
@@ -82,12 +86,12 @@ static const struct error *check_placement(struct request *req, const cJSON *rol
     const cJSON *green = json_get(watched, "green");
     long placed = json_int(green, "runningCount") + json_int(green, "pendingCount");
     if (!capacity_was_promised(req) || placed >= json_int(green, "desiredCount")) {
-        json_set(req->state, "unplacedAt", NULL);
+        json_set(req->state, UNPLACED_AT, NULL);
         return NULL;
     }
-    if (request_seconds_in(req, "unplacedAt") < SECONDS_TO_BE_PLACED)
+    if (request_seconds_in(req, UNPLACED_AT) < SECONDS_TO_BE_PLACED)
         return NULL;
-    json_set(req->state, "unplacedAt", NULL);
+    json_set(req->state, UNPLACED_AT, NULL);
     if (!text_contains(deployment_placement_trouble(req, rollout, watched_service(req)), "unable to place"))
         return NULL;
     return error_new("Deployment %s was given up, since its tasks cannot be placed. Capacity.Check: Warn "
@@ -131,6 +135,22 @@ static const struct error *find_new_group(struct request *req, cJSON *watched)
     return NULL;
 }
 
+/* Why traffic has to go back, so many seconds after it moved; or NULL. */
+static const char *fault_of_targets(const cJSON *watched, const cJSON *targets, long waited)
+{
+    if (json_is_empty(targets))
+        return waited > SECONDS_WITHOUT_TARGETS ? "which has no targets" : NULL;
+    if (waited <= SHORTEST_HEALTH_GRACE)
+        return NULL;
+    /* No grace outlasts the old tasks: only while they run does a stop bring the traffic back at once. */
+    long wait = json_int(watched, "terminationWait");
+    bool is_last_chance = waited > wait - SECONDS_TO_STOP_IN_TIME && waited < wait;
+    bool none_serves = !json_find(targets, "TargetHealth.State", "healthy");
+    bool fails_checks =
+        json_find(targets, "TargetHealth.State", "unhealthy") && waited > json_int(watched, "grace");
+    return fails_checks || (none_serves && is_last_chance) ? "whose targets are not healthy" : NULL;
+}
+
 static struct progress await_health(struct request *req, cJSON *watched)
 {
     if (json_int(watched, "desired") == 0)
@@ -146,12 +166,10 @@ static struct progress await_health(struct request *req, cJSON *watched)
         return done();
 
     const char *group = target_group_name(json_text(watched, "newGroup"));
-    long waited = request_seconds_in(req, "trafficMovedAt");
-    if (json_find(targets.body, "TargetHealth.State", "unhealthy") && waited > SHORTEST_HEALTH_GRACE &&
-        waited > json_int(watched, "grace"))
+    const char *fault = fault_of_targets(watched, targets.body, request_seconds_in(req, TRAFFIC_MOVED_AT));
+    if (fault)
         return failed(
-            error_new("Deployment %s moved traffic to target group %s, whose targets are not healthy.",
-                      watched_id(req), group));
+            error_new("Deployment %s moved traffic to target group %s, %s.", watched_id(req), group, fault));
     const struct error *error = check_stopped_tasks(req, watched);
     return error ? failed(error)
                  : again("the targets in %s to be healthy (%ld of %ld are)", group, healthy,

@@ -44,6 +44,12 @@ const char *group_listener(const cJSON *group, const char *route)
                      "listenerArns.0");
 }
 
+long group_termination_minutes(const cJSON *group)
+{
+    const cJSON *blue_green = json_get(group, "blueGreenDeploymentConfiguration");
+    return json_int(blue_green, "terminateBlueInstancesOnDeploymentSuccess.terminationWaitTimeInMinutes");
+}
+
 cJSON *service_reference_of(const cJSON *group)
 {
     return schema_absorb(service_reference_properties, json_get(group, "ecsServices.0"));

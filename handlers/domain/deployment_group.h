@@ -15,6 +15,7 @@ const char *deployment_group_arn(const struct request *req, const char *applicat
 cJSON *deployment_group_address(const cJSON *group);
 /* The route is "prodTrafficRoute" or "testTrafficRoute". */
 const char *group_listener(const cJSON *group, const char *route);
+long group_termination_minutes(const cJSON *group);
 cJSON *service_reference_of(const cJSON *group);
 
 /* Fails with CodeDeploy's refusal, but first waits a while if it may only mean that the role is new. */

@@ -59,7 +59,7 @@ static bool may_yet_roll_back(const struct request *req, const cJSON *rollout)
 {
     bool would =
         json_flag(rollout, "autoRollbackConfiguration.enabled") || json_is(rollout, "status", "Stopped");
-    return would && !json_is(rollout, "status", "Succeeded") && !json_get(rollout, "rollbackInfo") &&
+    return would && !json_is(rollout, "status", "Succeeded") && json_count(rollout, "rollbackInfo") == 0 &&
            request_now(req) < json_int(rollout, "completeTime") + SECONDS_FOR_A_ROLLBACK_TO_APPEAR;
 }
 

@@ -5,7 +5,8 @@
 
 enum {
     MOST_WARNINGS = 20,
-    LAST_POLL_SECONDS = 5
+    LAST_POLL_SECONDS = 5,
+    SECONDS_FOR_A_DENIAL_TO_PASS = 10
 };
 
 struct progress done(void)
@@ -102,4 +103,13 @@ const char *request_rollback_obstacle(const struct request *req, struct progress
         return text_format("Time ran out waiting for %s.", progress.waiting_for);
     bool lasts = error_has_kind(progress.error, ERROR_DENIED) || error_has_kind(progress.error, ERROR_FINAL);
     return lasts ? progress.error->message : NULL;
+}
+
+struct progress request_outlast_denial(struct request *req, struct progress progress)
+{
+    if (req->is_rollback && error_has_kind(progress.error, ERROR_DENIED) &&
+        request_seconds_in(req, "deniedAt") < SECONDS_FOR_A_DENIAL_TO_PASS &&
+        request_seconds_left(req) > LAST_POLL_SECONDS)
+        return again("AWS to allow the rollback (%s)", progress.error->code);
+    return progress;
 }

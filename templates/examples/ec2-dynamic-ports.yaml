@@ -185,6 +185,7 @@ Resources:
       LaunchType: EC2
       DesiredCount: 2 # to start with; ScalableTarget owns the count
       TaskDefinition: !Ref InitialTaskDefinition
+      HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
 

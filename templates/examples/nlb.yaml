@@ -151,6 +151,7 @@ Resources:
           AssignPublicIp: ENABLED
           Subnets: !Split [",", !Ref InitialSubnets]
           SecurityGroups: [!Ref TaskSecurityGroup]
+      HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
 

@@ -163,6 +163,7 @@ Resources:
           AssignPublicIp: ENABLED
           Subnets: !Split [",", !Ref InitialSubnets]
           SecurityGroups: [!Ref TaskSecurityGroup]
+      HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
 
@@ -255,7 +256,11 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: [codeconnections:GetConnection, codeconnections:GetConnectionToken]
+                Action:
+                  - codeconnections:GetConnection
+                  - codeconnections:GetConnectionToken
+                  - codestar-connections:GetConnection # the prefix of older connections
+                  - codestar-connections:GetConnectionToken
                 Resource: !Ref ConnectionArn
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]

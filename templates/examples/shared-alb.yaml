@@ -206,6 +206,7 @@ Resources:
           AssignPublicIp: ENABLED
           Subnets: !Split [",", !Ref InitialSubnets]
           SecurityGroups: [!Ref TaskSecurityGroup]
+      HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref ApiBlueTargetGroup, ContainerName: api, ContainerPort: 80}
 
@@ -342,6 +343,7 @@ Resources:
           AssignPublicIp: ENABLED
           Subnets: !Split [",", !Ref InitialSubnets]
           SecurityGroups: [!Ref TaskSecurityGroup]
+      HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref AdminBlueTargetGroup, ContainerName: admin, ContainerPort: 80}
 

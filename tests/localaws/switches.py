@@ -18,6 +18,8 @@ class Switches:
     deployment_listing_lag: int = 0
     # When the rollback deployment appears. With "never", traffic goes back without one.
     rollback_appears: Literal["at_once", "late", "never"] = "at_once"
+    # A deployment with no rollback yet has an empty rollbackInfo, as in the API reference's sample.
+    empty_rollback_info: bool = False
     # A service's own taskDefinition follows its PRIMARY task set.
     service_follows_primary: bool = True
     # A service that once had the ECS controller reports deployments in place of taskSets.
@@ -47,6 +49,7 @@ FLIPPED = Switches(
     busy_error_has_group_id=True,
     deployment_listing_lag=2,
     rollback_appears="late",
+    empty_rollback_info=True,
     service_follows_primary=False,
     task_sets_reported="once_deployed",
     load_balancer_arns_lag=2,

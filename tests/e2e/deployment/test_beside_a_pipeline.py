@@ -1,6 +1,7 @@
 """A pipeline's deployment is waited for and never stopped, and its release survives the stack's updates."""
 
 import pytest
+import yaml
 
 from e2e.deployment.releases import CANARY, TWO_DAYS, Releases
 
@@ -98,3 +99,18 @@ def test_a_rollback_does_not_sit_out_the_termination_wait_of_what_superseded_it(
 
     aws.cloudformation.on_event = deploy_before_the_rollback
     assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:9"})
+
+
+def test_a_release_that_is_restored_without_its_yaml_appspec_is_warned_of(aws, monkeypatch):
+    site, as_json = Releases(aws, TerminationWaitMinutes=0), aws.cloud.codedeploy.revision_for
+
+    def as_yaml(*arguments):
+        content = yaml.safe_dump(yaml.safe_load(as_json(*arguments)["appSpecContent"]["content"]))
+        return {"revisionType": "AppSpecContent", "appSpecContent": {"content": content}}
+
+    monkeypatch.setattr(aws.cloud.codedeploy, "revision_for", as_yaml)
+    site.run_pipeline("web:9")
+    aws.cloudformation.fail_after("Deployment")
+    edits = {"Deployment": {"WaitFor": "Succeeded"}}
+    assert (site.update(edits, Image="web:2"), site.serving) == (ROLLED_BACK, {"web:9"})
+    assert "AppSpec is YAML or in S3" in site.attribute("Warnings")

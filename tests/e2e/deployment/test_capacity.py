@@ -3,6 +3,7 @@
 import pytest
 
 from e2e.deployment.releases import Releases
+from localaws.errors import AwsError
 
 EXAMPLE = "ec2-dynamic-ports"
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
@@ -220,30 +221,62 @@ def test_fargate_is_not_checked(aws):
     assert not aws.gateway.calls("ListContainerInstances")
 
 
+def leave_a_loan(site, draining=""):
+    name, owner = group_of(site).name, site.stack.ref("Deployment").removeprefix("deployment-")
+    stored = {
+        "Key": f"cfn-bluegreen:surge:{owner}",
+        "Value": f"{int(site.cloud.now())} 2 1 {draining}".strip(),
+    }
+    tag = {"ResourceId": name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
+    site.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | stored])
+
+
+def resize(site, size):
+    site.cloud.call(
+        "autoscaling", "SetDesiredCapacity", AutoScalingGroupName=group_of(site).name, DesiredCapacity=size
+    )
+
+
 def test_a_loan_that_an_earlier_release_left_is_given_back(aws):
     site = Releases(aws, EXAMPLE)
-    name, owner = group_of(site).name, site.stack.ref("Deployment").removeprefix("deployment-")
-    stored = {"Key": f"cfn-bluegreen:surge:{owner}", "Value": f"{int(aws.clock.now())} 2 1"}
-    tag = {"ResourceId": name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
-    aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | stored])
-    aws.cloud.call("autoscaling", "SetDesiredCapacity", AutoScalingGroupName=name, DesiredCapacity=3)
+    leave_a_loan(site)
+    resize(site, 3)
     assert site.update({"Deployment": {"Description": "unrelated"}}) == "UPDATE_COMPLETE"
     assert_given_back(site)
 
 
-def test_two_services_borrow_from_one_group_in_turn(aws):
+def test_an_instance_that_an_old_loan_chose_is_not_drained_under_another_service(aws):
     site = Releases(aws, EXAMPLE)
+    resize(site, 3)
+    aws.cloud.settle()
+    chosen = group_of(site).alive()[-1]
+    leave_a_loan(site, draining=chosen.id)
+    containers = [{"name": "other", "image": "other:1", "memory": 1500}]
+    aws.cloud.call("ecs", "RegisterTaskDefinition", family="other", containerDefinitions=containers)
+    other = {"serviceName": "other", "taskDefinition": "other:1", "desiredCount": 1, "launchType": "EC2"}
+    aws.cloud.call("ecs", "CreateService", cluster=site.stack.ref("Cluster"), **other)
+    aws.cloud.settle()
+    assert chosen.container_instance.tasks
+    site.update({"Deployment": {"Description": "unrelated"}})
+    assert not aws.gateway.calls("UpdateContainerInstancesState")
+
+
+@pytest.mark.parametrize("borrowed", [0, 2], ids=["no room", "room that is theirs"])
+def test_two_services_borrow_from_one_group_in_turn(aws, borrowed):
+    site = Releases(aws, EXAMPLE)
+    resize(site, 2 + borrowed)
+    aws.cloud.settle()
     tag = {
         "ResourceId": group_of(site).name,
         "ResourceType": "auto-scaling-group",
         "Key": "cfn-bluegreen:surge:other",
     }
-    theirs = {"Value": f"{int(aws.clock.now())} 2 0", "PropagateAtLaunch": False}
+    theirs = {"Value": f"{int(aws.clock.now())} 2 {borrowed}", "PropagateAtLaunch": False}
     aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | theirs])
     returned = aws.clock.now() + 300
     aws.clock.at(returned, lambda: aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag]))
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
-    assert aws.gateway.calls("SetDesiredCapacity")[0].time >= returned
+    assert aws.gateway.calls("SetDesiredCapacity", "CreateDeployment")[0].time >= returned
 
 
 @pytest.mark.parametrize("seconds", [1, 100, 310])
@@ -302,3 +335,77 @@ def test_an_unquoted_off_turns_the_check_off(aws):
     site = Releases(aws, EXAMPLE, {"Deployment": {"Capacity": {"Check": False}, "WaitFor": "None"}})
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
     assert not aws.gateway.calls("ListContainerInstances")
+
+
+def surge_of(most):
+    capacity = {"SurgeAutoScalingGroupName": {"Ref": "AutoScalingGroup"}, "MaxSurgeInstances": most}
+    return {"Deployment": {"Capacity": capacity}}
+
+
+def test_the_rollback_of_an_update_that_raised_the_surge_limit_may_use_it_too(aws):
+    site = Releases(aws, EXAMPLE, surge_of(1))
+    aws.cloudformation.fail_after("Deployment")
+    assert (site.update(surge_of(2), Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert_given_back(site)
+
+
+def test_a_rollback_that_the_groups_maximum_leaves_no_room_says_how_to_go_on(aws):
+    site = Releases(aws, EXAMPLE, {"AutoScalingGroup": {"MaxSize": "3"}})
+    aws.cloudformation.fail_after("Deployment")
+    assert site.update({"AutoScalingGroup": {"MaxSize": "4"}}, Image="web:2") == "UPDATE_ROLLBACK_FAILED"
+    assert site.serving == {"web:2"} and "continue-update-rollback" in site.reason
+
+
+def test_a_new_instance_whose_agent_is_slow_to_connect_is_waited_for(aws, monkeypatch):
+    site, add_instance = Releases(aws, EXAMPLE), aws.cloud.ecs.add_instance
+
+    def add_disconnected(*arguments, **options):
+        instance = add_instance(*arguments, **options)
+        instance.agent_connected = False
+        aws.clock.after(20, lambda: setattr(instance, "agent_connected", True))
+        return instance
+
+    monkeypatch.setattr(aws.cloud.ecs, "add_instance", add_disconnected)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
+def test_no_more_go_back_than_were_borrowed_when_somebody_scales_up_meanwhile(aws):
+    site = Releases(aws, EXAMPLE, {"AutoScalingGroup": {"MaxSize": "8"}})
+    aws.gateway.inject("after", "TerminateInstanceInAutoScalingGroup", run=lambda _: resize(site, 5))
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site, size=4)
+
+
+def test_a_long_deregistration_delay_is_sat_out(aws):
+    aws.cloud.ecs.scheduler.deactivation_seconds = 600
+    site = Releases(aws, EXAMPLE)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
+def test_so_is_a_scaling_activity(aws, monkeypatch):
+    site, attempts = Releases(aws, EXAMPLE), []
+    terminate = aws.cloud.autoscaling.terminate_instance_in_auto_scaling_group
+
+    def busy_at_first(request):
+        attempts.append(aws.clock.now())
+        if attempts[-1] < attempts[0] + 30:
+            raise AwsError("ScalingActivityInProgress", "A scaling activity is in progress")
+        return terminate(request)
+
+    monkeypatch.setattr(aws.cloud.autoscaling, "terminate_instance_in_auto_scaling_group", busy_at_first)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
+def test_so_is_an_outage_while_giving_back(aws):
+    site = Releases(aws, EXAMPLE)
+
+    def outage(_):
+        fault = aws.gateway.inject("throttle", "ListTasks", always=True)
+        aws.clock.after(90, lambda: aws.gateway.faults.remove(fault))
+
+    aws.gateway.inject("after", "UpdateContainerInstancesState", run=outage)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)

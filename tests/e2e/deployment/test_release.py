@@ -273,3 +273,11 @@ def test_a_service_without_security_groups_is_deployed(aws):
         aws, edits={name: {"NetworkConfiguration": network} for name in ("Service", "Deployment")}
     )
     assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})
+
+
+def test_moving_to_a_group_that_runs_something_else_is_warned_of(aws):
+    site = Releases(aws)
+    other = aws.create_stack(site.stack.template, Image="web:0")
+    names = {"ApplicationName": other.ref("Application"), "DeploymentGroupName": other.ref("DeploymentGroup")}
+    assert (site.update({"Deployment": names}), site.deployments) == ("UPDATE_COMPLETE", [])
+    assert "Nothing was deployed; a new ForceToken would" in site.attribute("Warnings")

@@ -51,15 +51,17 @@ def test_a_failed_hook(aws, site, event):
     assert_restored(site)
 
 
-def test_unhealthy_targets_after_an_all_at_once_shift(aws, site):
-    listener, blue = site.stack.ref("ProductionListener"), site.stack.ref("BlueTargetGroup")
-    for arn in (listener, site.stack.ref("TestListener")):  # Detached, green is checked only after the shift.
-        aws.cloud.call(
-            "elbv2",
-            "ModifyListener",
-            ListenerArn=arn,
-            DefaultActions=[{"Type": "forward", "TargetGroupArn": blue}],
+def detach_green(site):
+    """It is then checked only after the shift."""
+    actions = [{"Type": "forward", "TargetGroupArn": site.stack.ref("BlueTargetGroup")}]
+    for listener in ("ProductionListener", "TestListener"):
+        site.cloud.call(
+            "elbv2", "ModifyListener", ListenerArn=site.stack.ref(listener), DefaultActions=actions
         )
+
+
+def test_unhealthy_targets_after_an_all_at_once_shift(aws, site):
+    detach_green(site)
     aws.cloud.ecs.fail_health_checks("web:2")
     site.update(Image="web:2")
     assert "health check" in site.reason
@@ -246,3 +248,79 @@ def test_a_duplicates_outage_does_not_take_back_a_finished_release_either(aws):
     assert aws.deliver(request).status == "FAILED"
     site.sit_out()
     assert site.serving == {"web:2"}
+
+
+@pytest.mark.parametrize("limit", [3, 0])
+def test_traffic_goes_back_within_a_minute_when_the_new_tasks_die_at_the_shift(aws, limit):
+    site, times = Releases(aws), {}
+
+    def crash():
+        aws.cloud.ecs.crash_image("web:2")
+        site.deployments[0].green.next_launch_at = aws.clock.now() + 330
+        times["crash"] = aws.clock.now()
+
+    site.when_shifted(100, crash)
+    assert site.update({"Deployment": {"MaxFailedTasks": limit}}, Image="web:2") == ROLLED_BACK
+    assert site.serving == {"web:1"} and "which has no targets" in site.reason
+    assert aws.gateway.calls("StopDeployment")[0].time - times["crash"] < 60
+
+
+def test_a_long_grace_period_does_not_outlast_the_old_tasks(aws):
+    edits = {"Service": {"HealthCheckGracePeriodSeconds": 900}}
+    site = Releases(aws, edits=edits, TerminationWaitMinutes=5)
+    detach_green(site)
+    green = aws.cloud.elbv2.target_groups[site.stack.ref("GreenTargetGroup")]
+
+    def fail_checks(_):
+        aws.cloud.elbv2.unhealthy_targets |= {address for address, _ in green.registered()}
+
+    aws.gateway.inject("after", always=True, run=fail_checks)
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+    assert "whose targets are not healthy" in site.reason
+    assert [each.status for each in site.deployments] == ["Stopped"]
+
+
+def test_a_rollback_does_not_take_an_older_deployment_for_that_of_its_update(aws):
+    site = Releases(aws, edits={"DeploymentGroup": ALARMED})
+    first, second = ({"Deployment": {"TaskDefinition": site.register(each)}} for each in ("web:a", "web:b"))
+    for release in (first, second):
+        site.update(release)
+        site.sit_out()
+    aws.clock.advance(86400)
+    site.update(first)
+    aws.cloud.codedeploy.firing_alarms.add("errors")
+    site.sit_out()
+    aws.cloud.codedeploy.firing_alarms.clear()
+    aws.cloudformation.fail_after("Deployment")
+    assert (site.update(second), site.serving, len(site.deployments)) == (ROLLED_BACK, {"web:b"}, 3)
+
+
+def test_a_rollback_that_codedeploy_starts_late_is_waited_for(make_aws, monkeypatch):
+    aws = make_aws(FLIPPED)
+    site = Releases(aws, edits={"DeploymentGroup": ALARMED}, DeploymentConfigName=CANARY)
+    roll_back = aws.cloud.codedeploy.roll_back
+    monkeypatch.setattr(
+        aws.cloud.codedeploy, "roll_back", lambda it: aws.clock.after(20, lambda: roll_back(it))
+    )
+    site.when_shifted(10, lambda: aws.cloud.codedeploy.firing_alarms.add("errors"))
+    assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
+
+
+@pytest.mark.parametrize("operation", ["GetDeploymentGroup", "DescribeTargetGroups", "DescribeServices"])
+def test_a_read_that_stays_denied_does_not_fail_the_rollback_of_an_update_that_it_stopped(aws, operation):
+    site = Releases(aws)
+    aws.gateway.inject("deny", operation, always=True)
+    assert (site.update(Image="web:2"), site.deployments) == (ROLLED_BACK, [])
+    assert operation in site.attribute("Warnings")
+
+
+def test_a_rollback_that_may_not_take_a_release_back_does_not_claim_to_have(aws):
+    site = Releases(aws)
+    aws.cloudformation.fail_after("Deployment")
+
+    def deny(event):
+        if event.status == "UPDATE_ROLLBACK_IN_PROGRESS":
+            aws.gateway.inject("deny", "DescribeServices", always=True)
+
+    aws.cloudformation.on_event = deny
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:2"})

@@ -25,6 +25,7 @@ def summary(subject: Deployment | None) -> Json | None:
 
 def deployment(subject: Deployment) -> Json:
     flag_works = subject.cloud.switches.termination_flag_turns_true
+    no_rollback_info: Json | None = {} if subject.cloud.switches.empty_rollback_info else None
     return {
         **api.members_of("codedeploy", "DeploymentInfo", subject.settings),
         **api.pick(subject.request, ("description", "overrideAlarmConfiguration")),
@@ -37,7 +38,7 @@ def deployment(subject: Deployment) -> Json:
         "creator": "codeDeployRollback" if subject.rolls_back else "user",
         "revision": revision(subject.request.get("revision")),
         "errorInformation": subject.error,
-        "rollbackInfo": subject.rollback_info,
+        "rollbackInfo": subject.rollback_info or no_rollback_info,
         "instanceTerminationWaitTimeStarted": subject.termination_wait_started and flag_works,
     }
 

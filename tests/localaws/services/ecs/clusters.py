@@ -132,7 +132,9 @@ class Clusters(Definitions):
         arn = self.cloud.arn("ecs", f"container-instance/{owner.name}/{self.cloud.new_id(32)}")
         attributes = {"ecs.os-type": "linux", "ecs.availability-zone": f"{self.cloud.region}a"}
         ec2_id = ec2_id or f"i-{self.cloud.new_id(17)}"
-        owner.instances[arn] = Instance(arn, ec2_id, owner, cpu, memory, attributes=attributes)
+        owner.instances[arn] = Instance(
+            arn, ec2_id, owner, cpu, memory, attributes=attributes, registered_at=self.cloud.now()
+        )
         return owner.instances[arn]
 
     def remove_instance(self, instance: Instance) -> None:

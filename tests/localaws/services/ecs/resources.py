@@ -67,6 +67,7 @@ class Instance:
     attributes: dict[str, str] = field(default_factory=dict)
     status: str = "ACTIVE"
     agent_connected: bool = True
+    registered_at: float = 0
     tasks: list[Task] = field(default_factory=list)
     stopping: list[Task] = field(default_factory=list)  # They keep their reservations.
 

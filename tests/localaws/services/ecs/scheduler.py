@@ -59,7 +59,7 @@ class Scheduler:
         if due:
             self._fail(task, "EssentialContainerExited", "Essential container in task exited")
             task.exit_codes |= due
-        elif failing:
+        elif failing and not self._is_in_grace_period(task):
             reason = f"Task failed ELB health checks in (target-group {failing[0]})"
             self._fail(task, "ServiceSchedulerInitiated", reason)
         elif task.status == "PENDING":
@@ -68,6 +68,10 @@ class Scheduler:
             return False
         task.polls_running += 1
         return True
+
+    def _is_in_grace_period(self, task: Task) -> bool:
+        grace: int = task.service.settings.get("healthCheckGracePeriodSeconds", 0) if task.service else 0
+        return self.cloud.now() < task.created_at + grace
 
     def reconcile(self, task_set: TaskSet) -> bool:
         """A task on a draining instance stops only once its replacement is ready."""

@@ -115,6 +115,7 @@ def instance(subject: Instance, capacity_provider: str | None) -> Json:
         "capacityProviderName": capacity_provider,
         "status": subject.status,
         "agentConnected": subject.agent_connected,
+        "registeredAt": subject.registered_at,
         "runningTasksCount": sum(each.status == "RUNNING" for each in subject.tasks),
         "pendingTasksCount": sum(each.status == "PENDING" for each in subject.tasks),
         "registeredResources": _resources(unused),
