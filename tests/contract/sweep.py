@@ -27,6 +27,7 @@ class Fault:
     kind: Kind
     operation: str = ""
     nth: int = 0
+    lasts: bool = False
 
     def __str__(self) -> str:
         return f"{self.kind} at {self.operation} #{self.nth}" if self.operation else f"twice {self.kind}"
@@ -142,7 +143,7 @@ def _plan(site: Site, fault: Fault) -> None:
             inject("before", run=cancel)
             inject("throttle")
         case _:
-            inject(fault.kind)
+            inject(fault.kind, always=fault.lasts)
 
 
 def _continue_rollback(site: Site) -> None:

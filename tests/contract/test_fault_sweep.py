@@ -7,6 +7,7 @@ import pytest
 from contract import sweep
 from contract.judgement import judge
 from contract.scenarios import SCENARIOS
+from localaws.switches import USUAL
 
 FAULTS_IN_A_SAMPLE = 4
 
@@ -56,3 +57,13 @@ def test_a_fault_that_once_did_harm(name, kind, operation, switches):
         return [fault for fault in faults if (fault.kind, fault.operation) == (kind, operation)]
 
     assert_survives(SCENARIOS[name], switches, choose)
+
+
+@pytest.mark.parametrize("name", [name for name, each in SCENARIOS.items() if each.title == "update"])
+def test_a_permission_that_stays_missing_does_not_get_an_update_stuck(name):
+    """But for a deployment that may not be watched: its rollback cannot tell that the old release is back."""
+    operations = {call.operation for call in sweep.run(SCENARIOS[name], USUAL).calls} - {"GetDeployment"}
+    for operation in sorted(operations):
+        outcome = sweep.run(SCENARIOS[name], USUAL, sweep.Fault("deny", operation, 1, lasts=True))
+        assert (outcome.was_stuck, outcome.problems) == (False, []), (operation, outcome.reason)
+        assert operation in outcome.reason + outcome.warnings

@@ -158,10 +158,11 @@ def test_ten_times_the_usual_size_is_served(aws, workload, count):
 
 
 def test_2000_events_do_not_grow_the_memory(aws):
-    registration = {"TargetGroupArn": workloads.target_group(aws, "fleet"), "Targets": []}
+    registration = {"TargetGroupArn": workloads.target_group(aws, "fleet"), "Targets": [{"Id": "10.0.0.1"}]}
     round_of_events = [
         ("SUCCESS", "Create", "Custom::InitialValue", {"Value": "a"}),
         ("SUCCESS", "Create", REGISTRATION, registration),
+        ("SUCCESS", "Delete", REGISTRATION, registration),
         ("SUCCESS", "Delete", "Custom::EcsDeploymentGroup", {"ApplicationName": "gone"}),
         ("FAILED", "Create", "Custom::BlueGreenListener", {"Port": "none"}),
     ]
@@ -175,3 +176,4 @@ def test_2000_events_do_not_grow_the_memory(aws):
 
     warmed_up = allocated_after(100)
     assert allocated_after(2000) <= warmed_up + HEAP_STEP
+    assert len(aws.gateway.calls("DeregisterTargets")) == 2100 // len(round_of_events)
