@@ -1,6 +1,8 @@
 """The layer beside its peers: cold start, warm event and peak memory."""
 
+import platform
 import shutil
+import subprocess
 import sys
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -30,9 +32,14 @@ class Entrant:
 def race(runs: int, folder: Path) -> None:
     recording = record()
     ours = Entrant("cfn-bluegreen", [str(unpack(PACKAGE, folder))])
+    node = shutil.which("node") or "node"
+    node_version = subprocess.check_output([node, "--print", "process.versions.node"], text=True).strip()
     peers = [
-        Entrant("Node, SDK v3", [shutil.which("node") or "node", str(ROOT / "build/bench/handler.cjs")]),
-        Entrant("Python, boto3", [sys.executable, str(ROOT / "tests/bench/peers/handler.py")]),
+        Entrant(f"Node {node_version}, SDK v3", [node, str(ROOT / "build/bench/handler.cjs")]),
+        Entrant(
+            f"Python {platform.python_version()}, boto3",
+            [sys.executable, str(ROOT / "tests/bench/peers/handler.py")],
+        ),
     ]
     entrants = [ours, *peers]
     with closing(Switchboard()) as switchboard:
