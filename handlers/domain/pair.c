@@ -85,6 +85,13 @@ struct reply pair_targets(struct request *req, struct pair *pair, const char *ar
     return targets;
 }
 
+struct reply pair_routes(struct request *req, const struct pair *pair)
+{
+    const char *load_balancer = text_or(json_text(pair->members[0].group, "LoadBalancerArns.0"),
+                                        json_text(pair->members[1].group, "LoadBalancerArns.0"));
+    return *load_balancer ? routes_of_load_balancer(req, load_balancer) : reply_of(NULL);
+}
+
 int live_member(const bool has_targets[2], const bool has_traffic[2])
 {
     if (has_targets[0] == has_targets[1])
@@ -102,18 +109,14 @@ static const struct error *infer_live(struct request *req, struct pair *pair, in
         has_targets[i] = pair->members[i].group && !json_is_empty(targets.body);
     }
 
-    const char *load_balancer = text_or(json_text(pair->members[0].group, "LoadBalancerArns.0"),
-                                        json_text(pair->members[1].group, "LoadBalancerArns.0"));
-    struct reply routes = reply_of(NULL);
-    if (has_targets[0] == has_targets[1] && *load_balancer)
-        routes = routes_of_load_balancer(req, load_balancer);
+    pair->live_is_a_guess = !has_targets[0] && !has_targets[1];
+    /* A service that is yet to be made starts in the first group, wherever a test listener points. */
+    bool is_unborn = pair->live_is_a_guess && !pair->service;
+    struct reply routes =
+        has_targets[0] == has_targets[1] && !is_unborn ? pair_routes(req, pair) : reply_of(NULL);
     bool has_traffic[2] = {routes_send_traffic_to(routes.body, pair->members[0].arn),
                            routes_send_traffic_to(routes.body, pair->members[1].arn)};
-    bool is_empty = !has_targets[0] && !has_targets[1];
-    /* A service that is yet to be made starts in the first group, wherever a test listener points. */
-    bool is_unborn = is_empty && !pair->service;
-    *live = is_unborn ? 0 : live_member(has_targets, has_traffic);
-    pair->live_is_a_guess = is_empty && !(is_unborn && req->type == REQUEST_CREATE && has_traffic[0]);
+    *live = live_member(has_targets, has_traffic);
     return routes.error;
 }
 

@@ -29,7 +29,7 @@ struct pair {
     const cJSON *service; /* NULL when it is missing */
     const char *live;     /* ARNs */
     const char *idle;
-    bool live_is_a_guess; /* no task set or target shows it, so no traffic may be moved on its word */
+    bool live_is_a_guess; /* no task set or target shows it */
 };
 
 /* A missing group or service is no error here. On an error the pair is still safe to look at. */
@@ -55,6 +55,8 @@ int live_member(const bool has_targets[2], const bool has_traffic[2]);
 
 /* The registered targets of one of the two. */
 CHECKED struct reply pair_targets(struct request *req, struct pair *pair, const char *arn);
+/* Every route of the load balancer that the groups are attached to. */
+CHECKED struct reply pair_routes(struct request *req, const struct pair *pair);
 /* The name of a member whose own stickiness rules out a weighted action, or NULL. */
 CHECKED struct reply pair_sticky_member(struct request *req, const struct pair *pair);
 

@@ -57,11 +57,23 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
     return actions_with_entries(actions, entries);
 }
 
+/* A guess moves traffic only ahead of the service's creation, and to a group that other routes use already.
+ */
+static const struct error *is_astray_in_new_stack(struct request *req, const struct pair *pair, bool *astray)
+{
+    struct reply routes =
+        !pair->service && req->type == REQUEST_CREATE ? pair_routes(req, pair) : reply_of(NULL);
+    *astray = routes_send_traffic_to(routes.body, pair->live);
+    return routes.error;
+}
+
 const struct error *traffic_is_lost(struct request *req, struct pair *pair, const cJSON *actions, bool *lost)
 {
     *lost = false;
-    if (pair->live_is_a_guess || forward_weight(actions, pair->idle) <= 0)
+    if (forward_weight(actions, pair->idle) <= 0)
         return NULL;
+    if (pair->live_is_a_guess)
+        return is_astray_in_new_stack(req, pair, lost);
     struct reply targets = pair_targets(req, pair, pair->idle);
     *lost = !targets.error && json_is_empty(targets.body);
     return targets.error;

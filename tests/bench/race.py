@@ -18,6 +18,7 @@ from limits import memory
 from localaws.account import PACKAGE, ROOT, unpack
 
 WARM_EVENTS = 10
+PYTHON_PEER = [sys.executable, str(ROOT / "tests/bench/peers/handler.py")]
 
 
 @dataclass
@@ -36,20 +37,17 @@ def race(runs: int, folder: Path) -> None:
     node_version = subprocess.check_output([node, "--print", "process.versions.node"], text=True).strip()
     peers = [
         Entrant(f"Node {node_version}, SDK v3", [node, str(ROOT / "build/bench/handler.cjs")]),
-        Entrant(
-            f"Python {platform.python_version()}, boto3",
-            [sys.executable, str(ROOT / "tests/bench/peers/handler.py")],
-        ),
+        Entrant(f"Python {platform.python_version()}, boto3", PYTHON_PEER),
     ]
     entrants = [ours, *peers]
     with closing(Switchboard()) as switchboard:
         aws = CannedAws(switchboard, recording, folder)
         sandbox = Sandbox(switchboard, aws.environment())
         for entrant in entrants:
-            _run_once(Entrant("to fill the page cache", entrant.command), sandbox, aws)
+            run_once(Entrant("to fill the page cache", entrant.command), sandbox, aws)
         for run in range(runs):
             for turn in range(len(entrants)):
-                _run_once(entrants[(run + turn) % len(entrants)], sandbox, aws)
+                run_once(entrants[(run + turn) % len(entrants)], sandbox, aws)
         roots = aws.bundle.read_text().count("BEGIN CERTIFICATE")
 
     print(f"One Create of a deployment group: {len(recording.exchanges)} AWS calls, none of them repeated.")
@@ -58,7 +56,7 @@ def race(runs: int, folder: Path) -> None:
     print(*(f"{figure}={_lead(ours, peers, figure):.1f}" for figure in ("cold", "memory", "warm")))
 
 
-def _run_once(entrant: Entrant, sandbox: Sandbox, aws: CannedAws) -> None:
+def run_once(entrant: Entrant, sandbox: Sandbox, aws: CannedAws) -> None:
     def milliseconds_to_answer() -> float:
         began = sandbox.invoke(aws.event())
         return (aws.answered_at() - began) * 1000

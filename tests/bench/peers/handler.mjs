@@ -87,7 +87,7 @@ async function preflight(applicationName, taskDefinition, live, idle) {
   }
 }
 
-async function create({ StackId, LogicalResourceId, ResourceProperties: properties }) {
+async function create({ StackId, LogicalResourceId, RequestId, ResourceProperties: properties }) {
   const applicationName = properties.ApplicationName;
   const [{ ClusterName, ServiceName }] = properties.ECSServices;
   const owner = `${digest(StackId)}-${digest(LogicalResourceId)}`;
@@ -108,7 +108,10 @@ async function create({ StackId, LogicalResourceId, ResourceProperties: properti
   const [live, idle] = firstIsLive ? pair : [pair[1], pair[0]];
   await preflight(applicationName, primary.taskDefinition, live, idle);
 
-  const tags = [{ Key: "cfn-bluegreen:owner", Value: owner }];
+  const tags = [
+    { Key: "cfn-bluegreen:owner", Value: owner },
+    { Key: "cfn-bluegreen:created-by", Value: digest(RequestId) },
+  ];
   const created = await codedeploy.send(
     new CreateDeploymentGroupCommand({ ...group, ...groupSettings(properties), tags }),
   );

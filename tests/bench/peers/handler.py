@@ -75,7 +75,12 @@ def preflight(application: str, task_definition: str, live: Json, idle: Json) ->
         check(idle["TargetGroupArn"] not in busy, "Idle has traffic")
 
 
-def create(stack_id: str, logical_id: str, properties: Json) -> Json:
+def create(event: Json) -> Json:
+    stack_id, logical_id, properties = (
+        event["StackId"],
+        event["LogicalResourceId"],
+        event["ResourceProperties"],
+    )
     application = properties["ApplicationName"]
     cluster, service = (properties["ECSServices"][0][name] for name in ("ClusterName", "ServiceName"))
     owner = f"{digest(stack_id)}-{digest(logical_id)}"
@@ -97,7 +102,10 @@ def create(stack_id: str, logical_id: str, properties: Json) -> Json:
     live, idle = pair if first_is_live else reversed(pair)
     preflight(application, primary["taskDefinition"], live, idle)
 
-    tags = [{"Key": "cfn-bluegreen:owner", "Value": owner}]
+    tags = [
+        {"Key": "cfn-bluegreen:owner", "Value": owner},
+        {"Key": "cfn-bluegreen:created-by", "Value": digest(event["RequestId"])},
+    ]
     created = codedeploy.create_deployment_group(**group, **group_settings(properties), tags=tags)
     _, partition, _, region, account, _ = stack_id.split(":")
     return {
@@ -115,7 +123,7 @@ def create(stack_id: str, logical_id: str, properties: Json) -> Json:
 def handle(event: Json) -> None:
     answer = {name: event[name] for name in ("StackId", "RequestId", "LogicalResourceId")}
     try:
-        data = create(event["StackId"], event["LogicalResourceId"], event["ResourceProperties"])
+        data = create(event)
         answer |= {"Status": "SUCCESS", "PhysicalResourceId": data["Name"], "Data": data}
     except Exception as error:
         answer |= {"Status": "FAILED", "PhysicalResourceId": "failed", "Reason": str(error)}
