@@ -12,11 +12,14 @@ aws_cli() {
     aws ${AWS_ENDPOINT_URL:+--endpoint-url "$AWS_ENDPOINT_URL"} "$@"
 }
 
-# An upgrade keeps the stack's architecture. Any error but a missing stack comes up again in a later call.
+# An upgrade keeps the stack's architecture.
 deployed_arch() {
-    aws_cli cloudformation describe-stacks --stack-name "$1" --output text \
-        --query "Stacks[0].Parameters[?ParameterKey=='Architecture'].ParameterValue" 2>/dev/null |
-        grep -x arm64 || echo x86_64
+    local reply
+    if ! reply=$(aws_cli cloudformation describe-stacks --stack-name "$1" --output text \
+        --query "Stacks[0].Parameters[?ParameterKey=='Architecture'].ParameterValue" 2>&1); then
+        [[ $reply == *"does not exist"* ]] || die "the stack $1 cannot be read: $reply"
+    fi
+    grep -x arm64 <<<"$reply" || echo x86_64
 }
 
 # CloudFormation publishes a new layer only for a new key, so the key follows the content.

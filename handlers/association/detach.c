@@ -7,6 +7,10 @@
 #include "domain/routes.h"
 #include "domain/traffic.h"
 
+enum {
+    SECONDS_TO_BEGIN_SHIFTING = 300
+};
+
 struct detaching {
     struct pair pair;
     const char *group_arn;
@@ -27,24 +31,29 @@ static struct reply unless_gone(struct reply reply)
     return reply_unless(reply_unless(reply, "RuleNotFound"), "ListenerNotFound");
 }
 
-/* The deployment group's Delete would stop the deployment, but in a stack's deletion it comes after this. */
-static const struct error *stop_if_its_group_goes(struct request *req, const char *deployment_id)
+/*
+ * The deployment group's Delete would stop the deployment, but in a stack's deletion it comes after this.
+ * Tags cannot tell whether the group is retained, so one that is moving traffic is left to finish.
+ */
+static const struct error *stop_if_stuck(struct request *req, const struct pair *pair, const char *id)
 {
-    struct reply rollout = rollout_describe(req, deployment_id);
-    if (!rollout.body)
-        return rollout.error;
+    struct reply rollout = rollout_describe(req, id);
+    struct reply target = rollout.body ? rollout_target(req, rollout.body, pair->service_reference) : rollout;
+    if (!target.body || json_number(rollout_green(target.body), "trafficWeight") > 0)
+        return target.error;
     struct reply tags = tags_read(req, deployment_group_arn(req, json_text(rollout.body, "applicationName"),
                                                             json_text(rollout.body, "deploymentGroupName")));
-    return ownership_ends_with_stack(tags.body, req->owner) ? rollout_stop(req, rollout.body) : tags.error;
+    return is_owned_in_stack(tags.body, req->owner) ? rollout_stop(req, rollout.body) : tags.error;
 }
 
 static struct progress await_calm(struct request *req, const struct pair *pair)
 {
     struct progress calm = traffic_await_calm(req, pair);
     const char *deployment_id = rollout_id_of_newest_tasks(pair->service);
-    if (calm.kind != PROGRESS_WAITING || !*deployment_id || !request_ends_stack(req))
+    if (calm.kind != PROGRESS_WAITING || !*deployment_id || !request_ends_stack(req) ||
+        request_seconds_in(req, "heldAt") < SECONDS_TO_BEGIN_SHIFTING)
         return calm;
-    const struct error *error = stop_if_its_group_goes(req, deployment_id);
+    const struct error *error = stop_if_stuck(req, pair, deployment_id);
     return error ? failed(error) : calm;
 }
 

@@ -16,6 +16,7 @@ enum {
     SECONDS_FOR_OLD_TASKS_TO_STOP = 420, /* they hold their reservations until then */
     SECONDS_TO_JOIN = 600,
     SECONDS_TO_CONNECT = 180,
+    MOST_TASKS = 5000, /* ECS's quota for a service */
 };
 
 const char *capacity_lender(const struct request *req)
@@ -166,12 +167,20 @@ static struct progress await_turn(const struct loan *loan)
     return again("another deployment to give back what it borrowed from %s", loan->group_name);
 }
 
-/* Room that another deployment has borrowed, and is yet to fill, is not free. */
-static struct progress accept_room(struct request *req)
+static bool fits_without(const struct room *room, long instances)
+{
+    struct fit all = fit_count(&room->demand, room->instances, MOST_TASKS);
+    return all.tasks - instances * all.per_new_instance >= room->wanted;
+}
+
+/* Room that another deployment has borrowed, and may be yet to fill, is not free. A rollback cannot wait. */
+static struct progress accept_room(struct request *req, const struct room *room)
 {
     struct loan loan = {0};
     const struct error *error = notice_loan(req, &loan);
-    return !error && !loan.is_open && loan_must_yield(req, &loan) ? await_turn(&loan) : done_unless(error);
+    if (error || loan.is_open || req->is_rollback)
+        return done_unless(error);
+    return fits_without(room, loan_held_by_others(req, &loan)) ? done() : await_turn(&loan);
 }
 
 /* The loan is recorded first and the capacity then set to what it says, so no step adds twice. */
@@ -216,7 +225,7 @@ struct progress capacity_secure(struct request *req, const struct room *room)
 {
     json_set_flag(req->state, PROMISED, room->matters && json_is(req->properties, "Capacity.Check", "Fail"));
     if (!room->matters || room->fit.tasks >= room->wanted)
-        return room->matters ? accept_room(req) : done();
+        return room->matters ? accept_room(req, room) : done();
     if (json_find(service_task_sets(room->pair->service), "status", "DRAINING") &&
         request_seconds_in(req, DRAINING_AT) < SECONDS_FOR_OLD_TASKS_TO_STOP)
         return again("the tasks of the previous release to stop and make room");

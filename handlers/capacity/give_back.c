@@ -14,6 +14,7 @@
 
 enum {
     SECONDS_FOR_AN_INSTANCE = 480, /* the default deregistration delay, and time for a replacement to start */
+    SECONDS_FOR_TASKS_TO_STOP = 1200, /* once told to, they stop after any deregistration delay */
     SECONDS_TO_BE_FREED = 30,
     SECONDS_BETWEEN_LOOKS = 12,
     SECONDS_KEPT_FOR_CLOSING = 12,
@@ -104,10 +105,7 @@ static struct progress drain(struct request *req, const struct repayment *job, c
         return failed(error);
     if (runs.own + runs.others + runs.stopping == 0)
         return terminate(req, job, id);
-    /* Tasks that are stopping will stop, however long their deregistration delay. */
-    if (runs.own + runs.others == 0)
-        restart_wait(req);
-    if (may_wait(req, SECONDS_FOR_AN_INSTANCE))
+    if (may_wait(req, runs.own + runs.others == 0 ? SECONDS_FOR_TASKS_TO_STOP : SECONDS_FOR_AN_INSTANCE))
         return again("instance %s to drain", id);
     return close_loan(req, job, text_format("%s did not drain in time", id));
 }
@@ -121,14 +119,20 @@ static bool has_unjoined_member(const struct repayment *job)
     return false;
 }
 
+static long seconds_for_one_to_be_freed(const struct repayment *job)
+{
+    const cJSON *task_sets = service_task_sets(job->service);
+    if (json_find(task_sets, "status", "DRAINING"))
+        return SECONDS_FOR_TASKS_TO_STOP;
+    return json_count(task_sets, "") > 1 ? SECONDS_FOR_AN_INSTANCE : SECONDS_TO_BE_FREED;
+}
+
 /* Lowering the desired capacity instead would let Auto Scaling pick any instance, tasks and all. */
 static struct progress return_next(struct request *req, struct repayment *job)
 {
     const char *group = job->loan.group_name;
-    if (json_find(service_task_sets(job->service), "status", "DRAINING"))
-        restart_wait(req);
     bool has_spare = json_count(loan_members(&job->loan), "") > job->loan.base;
-    struct reply chosen = has_spare && may_wait(req, SECONDS_FOR_AN_INSTANCE)
+    struct reply chosen = has_spare && may_wait(req, SECONDS_FOR_TASKS_TO_STOP)
                               ? choose_instance_to_return(req, job)
                               : reply_of(NULL);
     if (chosen.error)
@@ -144,8 +148,7 @@ static struct progress return_next(struct request *req, struct repayment *job)
         return may_wait(req, SECONDS_FOR_AN_INSTANCE)
                    ? again("the new instances of %s to join the cluster, so that they can be drained", group)
                    : close_loan(req, job, "they have not joined the cluster");
-    bool is_settling = json_count(service_task_sets(job->service), "") > 1;
-    if (may_wait(req, is_settling ? SECONDS_FOR_AN_INSTANCE : SECONDS_TO_BE_FREED))
+    if (may_wait(req, seconds_for_one_to_be_freed(job)))
         return again("an instance of %s to be free", group);
     return close_loan(req, job, "every instance runs tasks that have nowhere else to go");
 }

@@ -84,13 +84,28 @@ cJSON *loan_members(const struct loan *loan)
     return members;
 }
 
+static bool is_anothers_loan(const struct request *req, const cJSON *tag)
+{
+    const char *key = json_text(tag, "Key");
+    return text_starts_with(key, LOAN_TAG) && !text_equal(key, own_key(req)) &&
+           number_at(tag, 0) + LONGEST_LOAN >= request_now(req);
+}
+
+long loan_held_by_others(const struct request *req, const struct loan *loan)
+{
+    long instances = 0;
+    json_each(tag, json_get(loan->group, "Tags"))
+        if (is_anothers_loan(req, tag))
+            instances += number_at(tag, 2);
+    return instances;
+}
+
 bool loan_must_yield(const struct request *req, const struct loan *loan)
 {
     json_each(tag, json_get(loan->group, "Tags")) {
         const char *key = json_text(tag, "Key");
         long since = number_at(tag, 0);
-        if (!text_starts_with(key, LOAN_TAG) || text_equal(key, own_key(req)) ||
-            since + LONGEST_LOAN < request_now(req))
+        if (!is_anothers_loan(req, tag))
             continue;
         if (!loan->is_open || since < loan->since || (since == loan->since && strcmp(key, own_key(req)) < 0))
             return true;

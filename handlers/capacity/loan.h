@@ -30,5 +30,7 @@ CHECKED struct progress loan_repay(struct request *req, const struct loan *loan,
 long loan_desired_capacity(const struct loan *loan);
 /* The group's instances that are not on their way out. */
 cJSON *loan_members(const struct loan *loan);
+/* How many of the group's instances other resources have borrowed. */
+long loan_held_by_others(const struct request *req, const struct loan *loan);
 /* Whether another resource's loan on the same group goes first. */
 bool loan_must_yield(const struct request *req, const struct loan *loan);

@@ -53,7 +53,7 @@ static const cJSON *reverted_deployment(const struct request *req, const struct 
     return text_equal(latest.from, own.to) && text_equal(latest.to, own.from) ? newest : NULL;
 }
 
-/* Likewise, but the history can still show that the Update deployed nothing. */
+/* When the group, pair or service may not be read, the history can still show that nothing was deployed. */
 static struct progress without_site(struct request *req, struct site *site, const struct error *error)
 {
     struct progress progress = request_outlast_denial(req, failed(error));
@@ -62,7 +62,9 @@ static struct progress without_site(struct request *req, struct site *site, cons
     if (!site->group)
         site->group = json_of("applicationName", json_text(site_properties(req), "ApplicationName"),
                               "deploymentGroupName", json_text(site_properties(req), "DeploymentGroupName"));
-    return site_read_history(req, site) || reverted_deployment(req, site) ? progress : done();
+    const struct error *unread = site_read_history(req, site);
+    bool may_have_deployed = unread || reverted_deployment(req, site);
+    return may_have_deployed ? progress : done();
 }
 
 static bool is_live(const struct request *req, const struct site *site, const cJSON *rollout)

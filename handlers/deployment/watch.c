@@ -148,7 +148,11 @@ static const char *fault_of_targets(const cJSON *watched, const cJSON *targets, 
     bool none_serves = !json_find(targets, "TargetHealth.State", "healthy");
     bool fails_checks =
         json_find(targets, "TargetHealth.State", "unhealthy") && waited > json_int(watched, "grace");
-    return fails_checks || (none_serves && is_last_chance) ? "whose targets are not healthy" : NULL;
+    if (fails_checks)
+        return "whose targets are not healthy";
+    return none_serves && is_last_chance ? "which had no healthy target as the old tasks were about to end. "
+                                           "A slow start needs a longer TerminationWaitTimeInMinutes"
+                                         : NULL;
 }
 
 static struct progress await_health(struct request *req, cJSON *watched)

@@ -116,15 +116,19 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current)
     return tags;
 }
 
+struct reply ownership_read(struct request *req, const char *arn)
+{
+    struct reply tags = tags_read(req, arn);
+    if (req->type != REQUEST_CREATE || !is_owned_by(tags.body, req->owner))
+        return tags;
+    const cJSON *noted = ownership_tags(req, tags.body);
+    return (struct reply){noted, tags_write(req, arn, tags.body, noted)};
+}
+
 bool ownership_allows_delete(const cJSON *tags, const char *owner)
 {
     return is_owned_by(tags, owner) &&
            (json_is_empty(earlier_owners(tags, NULL)) || json_is(tags, KEPT_BY, owner));
-}
-
-bool ownership_ends_with_stack(const cJSON *tags, const char *neighbour)
-{
-    return is_owned_in_stack(tags, neighbour) && ownership_allows_delete(tags, json_text(tags, OWNER));
 }
 
 bool ownership_lets_request_delete(struct request *req, const cJSON *tags)

@@ -30,10 +30,14 @@ cJSON *ownership_bare_tags(const struct request *req);
 /* The tags that a resource should have once the request manages it; `current` is NULL for a new one. */
 cJSON *ownership_tags(const struct request *req, const cJSON *current);
 
+/*
+ * Reads a resource's tags. A Create that meets what its logical id once retained records that at once, since
+ * it may be cancelled in its first wait, and its Delete must then not take the resource for its remains.
+ */
+CHECKED struct reply ownership_read(struct request *req, const char *arn);
+
 bool ownership_allows_delete(const cJSON *tags, const char *owner);
 /* The same, except that the rollback of a Create never deletes what that Create only found. */
 bool ownership_lets_request_delete(struct request *req, const cJSON *tags);
-/* Whether its owner is in the neighbour's stack, and would delete it. */
-bool ownership_ends_with_stack(const cJSON *tags, const char *neighbour);
 /* The tags that are left when the owner, or an earlier one, lets go without deleting. */
 cJSON *ownership_released(const cJSON *tags, const char *owner);

@@ -64,6 +64,9 @@ static const struct error *is_astray_in_new_stack(struct request *req, const str
     struct reply routes =
         !pair->service && req->type == REQUEST_CREATE ? pair_routes(req, pair) : reply_of(NULL);
     *astray = routes_send_traffic_to(routes.body, pair->live);
+    if (*astray)
+        request_warn(req, "Service %s was not found, so it is taken to be new, and to start in %s.",
+                     service_title(pair->service_reference), target_group_name(pair->live));
     return routes.error;
 }
 

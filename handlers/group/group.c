@@ -263,7 +263,7 @@ static struct progress apply(struct request *req)
         return excuse_rollback(req, progress, NULL);
     }
 
-    struct reply tags = tags_read(req, own_arn(req, identity.name));
+    struct reply tags = ownership_read(req, own_arn(req, identity.name));
     const char *what = text_format("Deployment group %s", identity.name);
     const char *misfit =
         group_names_service(identity.group, req->properties) ? NULL : "it is for another service";

@@ -4,6 +4,7 @@
 #include "domain/traffic.h"
 
 #define THE_ACTIONS "the actions, and any client secret in them,"
+#define SOME_SETTINGS "some settings"
 
 static bool keeps_id(const struct request *req, const struct job *job)
 {
@@ -73,10 +74,10 @@ static struct progress write_settings(struct request *req, const struct job *job
     struct progress progress = modify(req, job, actions, settings);
     if (actions && !json_is_empty(settings) && request_rollback_obstacle(req, progress)) {
         progress = unless_excused(req, THE_ACTIONS, modify(req, job, actions, NULL));
-        return is_done(progress) ? unless_excused(req, "some settings", modify(req, job, NULL, settings))
+        return is_done(progress) ? unless_excused(req, SOME_SETTINGS, modify(req, job, NULL, settings))
                                  : progress;
     }
-    return unless_excused(req, actions ? THE_ACTIONS : "some settings", progress);
+    return unless_excused(req, actions ? THE_ACTIONS : SOME_SETTINGS, progress);
 }
 
 static struct progress write_changes(struct request *req, const struct job *job, const cJSON *tags,
@@ -84,10 +85,12 @@ static struct progress write_changes(struct request *req, const struct job *job,
 {
     const struct error *error = tags_write(req, job_entry_arn(job), tags, ownership_tags(req, tags));
     struct progress progress = unless_excused(req, "the tags", done_unless(error));
+    if (is_done(progress) && job->kind->update_first)
+        progress = unless_excused(req, SOME_SETTINGS, done_unless(job->kind->update_first(req, job->entry)));
     if (is_done(progress))
         progress = write_settings(req, job, actions);
-    if (is_done(progress))
-        progress = unless_excused(req, "some settings", done_unless(job->kind->update_rest(req, job->entry)));
+    if (is_done(progress) && job->kind->update_last)
+        progress = unless_excused(req, SOME_SETTINGS, done_unless(job->kind->update_last(req, job->entry)));
     /* Once: should AWS describe something otherwise than it was sent, comparing again would never end. */
     json_set_flag(req->state, CONVERGED, is_done(progress));
     return is_done(progress) && actions ? look_again() : progress;
@@ -97,10 +100,11 @@ static struct progress write_changes(struct request *req, const struct job *job,
 static const struct error *check_login_can_return(const struct request *req, const struct job *job)
 {
     const cJSON *old = json_get(req->old_properties, job->kind->actions_member);
-    const char *client = actions_client(old);
+    const char *client = actions_client(job_entry_actions(job));
     bool is_replaced = !text_equal(actions_client(job->actions), client) &&
                        (!*actions_client(job->actions) || *actions_secret(job->actions));
-    if (req->is_rollback || !keeps_id(req, job) || !*client || *actions_secret(old) || !is_replaced)
+    if (req->is_rollback || !keeps_id(req, job) || !*client || !text_equal(client, actions_client(old)) ||
+        *actions_secret(old) || !is_replaced)
         return NULL;
     return error_new("This update removes or replaces the OIDC client %s, whose secret the template does not "
                      "have, so a rollback could not bring the login back. Give its ClientSecret in an update "

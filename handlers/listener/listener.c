@@ -160,7 +160,7 @@ static const struct routing_kind kind = {
     .list = listeners_of_load_balancer,
     .create = create,
     .changed_settings = changed_settings,
-    .update_rest = update_attributes,
+    .update_last = update_attributes,
 };
 
 static void check(const cJSON *given, struct findings *findings)

@@ -71,7 +71,7 @@ static struct reply misfit_for_adoption(struct request *req, const struct job *j
 
 static struct progress manage(struct request *req, struct job *job)
 {
-    struct reply tags = tags_read(req, job_entry_arn(job));
+    struct reply tags = ownership_read(req, job_entry_arn(job));
     if (tags.error || is_owned_by(tags.body, req->owner))
         return tags.error ? failed(tags.error) : converge_entry(req, job, tags.body);
 

@@ -23,8 +23,9 @@ struct routing_kind {
     struct reply (*create)(struct request *req, cJSON *input);
     /* The members, beside the actions, that a Modify call has to change. */
     cJSON *(*changed_settings)(const cJSON *properties, const cJSON *entry);
-    /* Brings up to date what that call cannot. */
-    const struct error *(*update_rest)(struct request *req, const cJSON *entry);
+    /* Both optional. They bring up to date what that call cannot, before it and after it. */
+    const struct error *(*update_first)(struct request *req, const cJSON *entry);
+    const struct error *(*update_last)(struct request *req, const cJSON *entry);
     /* Optional. More attributes than the ARN and the pair. */
     void (*add_attributes)(cJSON *attributes);
 };

@@ -130,6 +130,7 @@ static cJSON *changed_settings(const cJSON *given, const cJSON *rule)
     return changes;
 }
 
+/* It goes first, so that new conditions never apply at a priority that the rule then fails to leave. */
 static const struct error *update_priority(struct request *req, const cJSON *rule)
 {
     long priority = json_int(req->properties, "Priority");
@@ -165,7 +166,7 @@ static const struct routing_kind kind = {
     .list = routes_of_listener,
     .create = create,
     .changed_settings = changed_settings,
-    .update_rest = update_priority,
+    .update_first = update_priority,
     .add_attributes = add_attributes,
 };
 

@@ -256,7 +256,9 @@ const struct error *change_commit(struct request *req, struct change *change)
 
 const struct error *change_undo(struct request *req)
 {
-    if (json_flag(req->state, "committed") || !json_get(req->state, "added"))
+    /* A rollback keeps what it has put back. But a group that it emptied for one function needs the other. */
+    const char *under_way = req->is_rollback ? "displaced" : "added";
+    if (json_flag(req->state, "committed") || !json_get(req->state, under_way))
         return NULL;
     struct change change;
     const struct error *error = change_read(req, &change);

@@ -67,14 +67,19 @@ static struct progress apply(struct request *req)
     request_limit_minutes(req, json_int(req->properties, "TimeoutMinutes"));
     struct change change;
     struct progress progress = done_unless(change_read(req, &change));
-    if (is_done(progress))
+    if (is_done(progress)) {
         progress = change_admit(req, &change);
+        /* A rollback that cannot put targets back must not let cleanup delete the ones that serve. */
+        if (!is_done(progress))
+            return request_outlast_denial(req, progress);
+    }
     if (is_done(progress))
         progress = change_await_health(req, &change);
     if (is_done(progress))
         progress = change_claim(req, &change);
     if (is_done(progress))
         progress = done_unless(change_commit(req, &change));
+    progress = request_outlast_denial(req, progress);
     const char *obstacle = request_rollback_obstacle(req, progress);
     if (obstacle) {
         request_warn(req, "The rollback left the targets as they are. %s", obstacle);
@@ -87,7 +92,7 @@ static struct progress apply(struct request *req)
 
 static struct progress undo(struct request *req)
 {
-    return req->is_rollback ? done() : done_unless(change_undo(req));
+    return done_unless(change_undo(req));
 }
 
 static struct progress remove_targets(struct request *req)

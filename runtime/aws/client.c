@@ -132,7 +132,7 @@ static struct reply reply_in(const struct http_response *response, const struct 
     return reply;
 }
 
-static struct reply call_with_retries(const struct aws *aws, const struct service *service,
+static struct reply call_with_retries(struct aws *aws, const struct service *service,
                                       const struct endpoint *endpoint, const char *operation,
                                       const cJSON *input)
 {
@@ -147,6 +147,8 @@ static struct reply call_with_retries(const struct aws *aws, const struct servic
             return reply_error(veto);
         struct http_response response = send_signed(aws, service, endpoint, &wire);
         struct reply reply = reply_in(&response, service, endpoint, operation);
+        if (is_write(operation) && !error_has_kind(reply.error, ERROR_DENIED))
+            aws->has_written = true;
         log_line(LOG_DEBUG, "%s:%s: %s", service->name, operation, reply.error ? reply.error->message : "ok");
         if (!reply.error)
             return reply;

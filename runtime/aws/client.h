@@ -11,6 +11,7 @@ struct aws {
     const char *function_arn;
     const char *trace_id; /* passed on, so that Lambda's loop detection sees the chain of hand-overs */
     millis deadline;      /* no call or pause goes past it */
+    bool has_written;     /* a write was sent, and not denied */
 
     /* Optional. Runs before each attempt at a write, and can forbid it. */
     const struct error *(*before_write)(void *context);

@@ -19,7 +19,6 @@ static const struct error *before_write(void *context)
     const struct error *cancel =
         run->step_may_write || run->request.failure ? NULL : stack_watch_check(run, 0);
     run->step_may_write = !cancel;
-    run->has_written = run->has_written || !cancel;
     return cancel;
 }
 
@@ -158,7 +157,7 @@ static struct verdict fail(struct run *run, const struct error *error)
         buffer_add_item(&reason, " Cleaning up did not finish: ", error->message);
     json_each(warning, run->warnings)
         buffer_add_item(&reason, " Warning: ", json_text(warning, ""));
-    return verdict_failed(run->event, buffer_text(&reason), run->has_written);
+    return verdict_failed(run->event, buffer_text(&reason), run->aws.has_written);
 }
 
 static bool should_undo(const struct run *run)

@@ -15,7 +15,7 @@ cJSON *run_save(const struct run *run)
     json_set_text(saved, "Stack", moods[run->stack_mood]);
     json_set_text(saved, "StackUpdated", run->stack_updated);
     json_set_int(saved, "StackChecked", run->stack_checked);
-    json_set_flag(saved, "HasWritten", run->has_written);
+    json_set_flag(saved, "HasWritten", run->aws.has_written);
     json_set_int(saved, "Polls", run->polls);
     json_set_int(saved, "UnsureWrites", run->unsure_writes);
     json_set_text(saved, "WaitingFor", run->waiting_for);
@@ -51,7 +51,7 @@ const struct error *run_restore(struct run *run, const cJSON *saved)
     run->stack_mood = mood_named(json_text(saved, "Stack"));
     run->stack_updated = json_text(saved, "StackUpdated");
     run->stack_checked = json_int(saved, "StackChecked");
-    run->has_written = json_flag(saved, "HasWritten");
+    run->aws.has_written = json_flag(saved, "HasWritten");
     run->polls = json_int(saved, "Polls");
     run->unsure_writes = json_int(saved, "UnsureWrites");
     run->outage_began = json_int(saved, "OutageBegan");

@@ -41,7 +41,7 @@ static bool is_blank(const cJSON *given)
 static bool is_absent(const struct property *row, const cJSON *given)
 {
     if (row->flags & MAY_BE_EMPTY)
-        return !json_get(given, "");
+        return !json_get(given, "") || (row->flags & LIST && cJSON_IsString(given) && is_blank(given));
     if (row->flags & VERBATIM && cJSON_IsString(given))
         return json_is_empty(given);
     return is_blank(given);

@@ -17,7 +17,7 @@ from bench.table import print_table
 from limits import memory
 from localaws.account import PACKAGE, ROOT, unpack
 
-WARM_EVENTS = 10
+WARM_EVENTS = 6
 PYTHON_PEER = [sys.executable, str(ROOT / "tests/bench/peers/handler.py")]
 
 

@@ -370,10 +370,12 @@ def test_deleting_the_stack_stops_a_deployment_that_would_hold_it_for_hours(aws,
     assert aws.clock.now() - began < 600
 
 
-def test_deleting_the_stack_never_stops_the_deployment_of_a_group_that_stays(make_aws):
+@pytest.mark.parametrize(
+    "group", [NATIVE_GROUP, like("Group") | {"DeletionPolicy": "Retain"}], ids=["native", "ours"]
+)
+def test_deleting_the_stack_lets_the_canary_of_a_retained_group_finish(make_aws, group):
     aws = make_aws()
-    site = ExistingStack(aws, Group=None, Association=None, Native=NATIVE_GROUP)
-    site.update(Association=like("Association"))
+    site = ExistingStack(aws, Group=group)
     site.start_deployment(deploymentConfigName=CANARY)
     site.stack.delete()
     assert not aws.gateway.calls("StopDeployment")

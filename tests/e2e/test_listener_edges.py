@@ -35,19 +35,50 @@ def test_a_mistyped_service_is_warned_of(aws):
     assert "main/wbe was not found" in site.warnings("Rule")
 
 
+def remove_rule(stack, policy):
+    template = stack.template
+    template["Resources"]["Rule"]["DeletionPolicy"] = policy
+    stack.update(template)
+    del template["Resources"]["Rule"]
+    template["Resources"]["Service"]["DependsOn"] = ["Listener"]
+    stack.update(template)
+
+
+@pytest.mark.parametrize("cut_short_by", ["a cancel", "a denial"])
+def test_a_retained_rule_outlives_an_unfinished_create_of_its_logical_id(aws, cut_short_by):
+    site = RoutedService(aws)
+    stack, original = site.stack, site.stack.template
+    remove_rule(stack, "Retain")
+    if cut_short_by == "a cancel":
+        site.start_canary()
+        aws.clock.after(60, stack.cancel)
+    else:
+        aws.gateway.inject("deny", "AddTags", always=True)
+    assert stack.update(edited(original, Rule=with_login("Rule"))).status == ROLLED_BACK
+    aws.settle()
+    assert not aws.gateway.calls("DeleteRule")
+
+
+def test_new_conditions_are_not_written_when_the_new_priority_is_taken(make_aws):
+    template = edited()
+    template["Resources"]["Other"] = edited(Rule={"Priority": 20})["Resources"]["Rule"]
+    site = RoutedService(make_aws(), template)
+    assert site.failed_edit("Rule", Priority=20, **EDITS["Rule"]) == ["SetRulePriorities RulePriorities"]
+
+
+def test_a_login_that_was_never_written_does_not_hold_up_an_unrecognised_rollback(make_aws):
+    site = RoutedService(make_aws())
+    site.aws.gateway.inject("deny", "DescribeStacks", always=True)
+    assert site.stack.edit("Rule", **with_login("Rule", None)).status == ROLLED_BACK
+
+
 @pytest.mark.parametrize("mistake", [{}, {"Typo": 1}], ids=["valid", "refused"])
 @pytest.mark.parametrize("retained", [True, False])
 @pytest.mark.parametrize("adopts", [True, False])
 def test_a_rollback_deletes_a_rule_only_if_it_made_it(aws, adopts, retained, mistake):
     site = RoutedService(aws)
     stack, original = site.stack, site.stack.template
-    template = stack.template
-    template["Resources"]["Rule"]["DeletionPolicy"] = "Retain" if retained else "Delete"
-    stack.update(template)
-    template = stack.template
-    del template["Resources"]["Rule"]
-    template["Resources"]["Service"]["DependsOn"] = ["Listener"]
-    stack.update(template)
+    remove_rule(stack, "Retain" if retained else "Delete")
     before = set(aws.cloud.elbv2.rules)
     aws.cloudformation.fail_after("Rule")
     assert stack.update(edited(original, Rule={"AdoptExisting": adopts, **mistake})).status == ROLLED_BACK

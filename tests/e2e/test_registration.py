@@ -185,7 +185,25 @@ def test_a_permission_that_stays_missing_does_not_fail_the_rollback_too(aws, gro
     assert stack.attribute("Targets", "TargetGroupArn") == group.arn
 
 
-def test_nor_does_a_group_that_is_gone(aws, group):
+@pytest.mark.parametrize(("kind", "old", "new"), [("instance", A, B), ("lambda", OLD_FUNCTION, NEW_FUNCTION)])
+@pytest.mark.parametrize("lasts", [False, True])
+def test_a_rollback_that_may_not_put_targets_back_tries_again_and_then_fails(aws, kind, old, new, lasts):
+    group = Group(aws, kind=kind)
+    stack = group.stack(old)
+    aws.cloudformation.fail_after("Targets")
+
+    def deny(event):
+        if event.status == "UPDATE_ROLLBACK_IN_PROGRESS":
+            aws.gateway.inject("deny", "RegisterTargets", always=lasts)
+
+    aws.cloudformation.on_event = deny
+    stack.edit("Targets", Targets=listing(new))
+    assert (stack.status, group.targets) == (
+        ("UPDATE_ROLLBACK_FAILED", {new}) if lasts else (ROLLED_BACK, {old})
+    )
+
+
+def test_a_group_that_is_gone_does_not_fail_the_rollback(aws, group):
     stack = group.stack(A)
     del aws.cloud.elbv2.target_groups[group.arn]
     assert stack.edit("Targets", Targets=listing(B)).status == ROLLED_BACK
@@ -230,7 +248,7 @@ def test_an_id_that_is_blank_or_no_address_is_refused_and_the_targets_stay(aws, 
 
 
 @pytest.mark.parametrize(
-    "edit", [{"Targets": "nonsense"}, {"TargetGroupArn": "gone"}, {"TargetGroupArn": "?"}]
+    "edit", [{"Targets": "nonsense"}, {"Targets": ""}, {"TargetGroupArn": "gone"}, {"TargetGroupArn": "?"}]
 )
 def test_the_rollback_of_a_refused_update_succeeds_without_a_write(aws, group, edit):
     stack = group.stack(A)

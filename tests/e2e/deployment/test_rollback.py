@@ -276,7 +276,7 @@ def test_a_long_grace_period_does_not_outlast_the_old_tasks(aws):
 
     aws.gateway.inject("after", always=True, run=fail_checks)
     assert (site.update(Image="web:2"), site.serving) == (ROLLED_BACK, {"web:1"})
-    assert "whose targets are not healthy" in site.reason
+    assert "longer TerminationWaitTimeInMinutes" in site.reason
     assert [each.status for each in site.deployments] == ["Stopped"]
 
 

@@ -157,8 +157,8 @@ def test_managed_scaling_is_left_to_itself(aws, managed):
     assert bool(aws.gateway.calls("ListContainerInstances")) == (managed == "DISABLED")
 
 
-def leave_a_loan(site, draining=""):
-    name, owner = group_of(site).name, site.stack.ref("Deployment").removeprefix("deployment-")
+def leave_a_loan(site, draining="", owner=None):
+    name, owner = group_of(site).name, owner or site.stack.ref("Deployment").removeprefix("deployment-")
     stored = {
         "Key": f"cfn-bluegreen:surge:{owner}",
         "Value": f"{int(site.cloud.now())} 2 1 {draining}".strip(),
@@ -329,3 +329,19 @@ def test_so_is_an_outage_while_giving_back(aws):
     aws.gateway.inject("after", "UpdateContainerInstancesState", run=outage)
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
     assert_given_back(site)
+
+
+def test_a_task_that_never_stops_does_not_hold_the_stack_for_the_hour(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.cloud.ecs.scheduler.deactivation_seconds = 100_000
+    began = aws.clock.now()
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert aws.clock.now() - began < 1800 and "could not be given back" in site.attribute("Warnings")
+
+
+def test_another_services_loan_holds_up_no_deployment_that_has_room_without_it(aws):
+    site = Releases(aws, EXAMPLE, {"AutoScalingGroup": {"MaxSize": "8"}})
+    resize(site, 5)
+    aws.cloud.settle()
+    leave_a_loan(site, owner="other")
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
