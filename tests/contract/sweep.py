@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from contract.scenarios import Scenario
@@ -54,7 +54,12 @@ def run(scenario: Scenario, switches: Switches, fault: Fault | None = None) -> O
     with LocalAws(switches, function_timeout=scenario.function_timeout, provider_parameters=options) as aws:
         site = scenario.subject.site(aws, **scenario.parameters)
         scenario.arrange(site)
-        return disturb(site, scenario, fault)
+        outcome = disturb(site, scenario, fault)
+    # How many polls fit in a long wait varies with the machine's load. The fault then goes to the last one.
+    made = sum(call.operation == fault.operation for call in outcome.calls) if fault else 0
+    if fault and scenario.function_timeout and 0 < made < fault.nth:
+        return run(scenario, switches, replace(fault, nth=made))
+    return outcome
 
 
 def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
