@@ -14,9 +14,9 @@ static cJSON *example_scalar(const struct property *row, long position)
 {
     static const char *const stems[] = {
         "web",
+        "10.0.0.",
         "8",
         "web:",
-        "10.0.0.",
         ELB "listener/app/front/1/",
         ELB "loadbalancer/app/front/",
         ELB "targetgroup/web/",
