@@ -102,11 +102,13 @@ long request_seconds_in(struct request *req, const char *stopwatch);
 long request_seconds_left(const struct request *req);
 /* For the current step, brings the deadline forward to so many minutes after the request began. */
 void request_limit_minutes(struct request *req, long minutes);
-/*
- * What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update, and
- * a rollback that fails leaves the stack stuck, so a type warns of it wherever traffic is safe.
- */
+/* What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update. */
 const char *request_rollback_obstacle(const struct request *req, struct progress progress);
+/*
+ * Whether there is such an obstacle, which it then warns of after `consequence` (a sentence, or ""). A
+ * rollback that fails leaves the stack stuck, so a type excuses it wherever traffic is safe.
+ */
+CHECKED bool request_excuse_rollback(struct request *req, struct progress progress, const char *consequence);
 /* In a rollback, turns a denial into a short wait: the provider's role may be rolling back too. */
 CHECKED struct progress request_outlast_denial(struct request *req, struct progress progress);
 

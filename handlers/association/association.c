@@ -292,10 +292,8 @@ static struct progress excuse_rollback(struct request *req, struct progress prog
 {
     /* No later event names the listeners that are given up on. */
     progress = request_outlast_denial(req, progress);
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (!obstacle)
+    if (!request_excuse_rollback(req, progress, "The rollback could not restore the association."))
         return progress;
-    request_warn(req, "The rollback could not restore the association. %s", obstacle);
     return confirm_before(req, done());
 }
 

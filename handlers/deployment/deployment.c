@@ -54,10 +54,7 @@ static struct progress answer(struct request *req)
     const struct error *error =
         req->is_rollback ? site_read(req, req->properties, &site) : site_require(req, &site);
     struct progress progress = request_outlast_denial(req, done_unless(error));
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (obstacle)
-        request_warn(req, "The attributes could not be read. %s", obstacle);
-    else if (!is_done(progress))
+    if (!is_done(progress) && !request_excuse_rollback(req, progress, "The attributes could not be read."))
         return progress;
     /* The promotion of the new tasks can show a little after their traffic does. */
     if (site.group && json_is(req->state, WATCHED ".newGroup", site.pair.idle) &&

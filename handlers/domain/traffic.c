@@ -57,8 +57,7 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
     return actions_with_entries(actions, entries);
 }
 
-/* A guess moves traffic only ahead of the service's creation, and to a group that other routes use already.
- */
+/* A guess moves traffic only before the service exists, and to a group that other routes use already. */
 static const struct error *is_astray_in_new_stack(struct request *req, const struct pair *pair, bool *astray)
 {
     struct reply routes =

@@ -132,10 +132,9 @@ static struct progress clear_way_for_pair(struct request *req, const cJSON *grou
 /* A rollback that cannot touch the listeners still takes back the other settings. */
 static struct progress spare_pair_if_stuck(struct request *req, struct progress progress, cJSON *changes)
 {
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (!obstacle)
+    if (!request_excuse_rollback(req, progress,
+                                 "The rollback left LoadBalancerInfo and the service as they are."))
         return progress;
-    request_warn(req, "The rollback left LoadBalancerInfo and the service as they are. %s", obstacle);
     json_set(changes, "loadBalancerInfo", NULL);
     json_set(changes, "ecsServices", NULL);
     return done();
@@ -234,19 +233,16 @@ static struct progress clear_failed_replacement(struct request *req)
         json_is(found.body, "deploymentGroupName", req->id) &&
         json_is(found.body, "applicationName", json_text(req->properties, "ApplicationName"));
     struct progress progress = is_the_present_one ? done() : let_go(req, found);
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (obstacle)
-        request_warn(req, "A group that the failed update made may be left. %s", obstacle);
-    return obstacle ? done() : progress;
+    if (!request_excuse_rollback(req, progress, "A group that the failed update made may be left."))
+        return progress;
+    return done();
 }
 
 /* What keeps a rollback from the group kept its Update from it too, so there is nothing to take back. */
 static struct progress excuse_rollback(struct request *req, struct progress progress, const cJSON *group)
 {
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (!obstacle)
+    if (!request_excuse_rollback(req, progress, ""))
         return progress;
-    request_warn(req, "%s", obstacle);
     struct pair pair;
     const struct error *error = examine(req, &pair, false);
     return error ? failed(error) : answer(req, req->id, json_text(group, "deploymentGroupId"), &pair);

@@ -55,11 +55,8 @@ static struct reply actions_needed(struct request *req, struct job *job)
 /* A rollback goes on past a part that it cannot put back. */
 static struct progress unless_excused(struct request *req, const char *part, struct progress progress)
 {
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (!obstacle)
-        return progress;
-    request_warn(req, "The rollback left %s as they are. %s", part, obstacle);
-    return done();
+    const char *consequence = text_format("The rollback left %s as they are.", part);
+    return request_excuse_rollback(req, progress, consequence) ? done() : progress;
 }
 
 static struct progress modify(struct request *req, const struct job *job, const cJSON *actions,

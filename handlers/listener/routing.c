@@ -173,17 +173,16 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
         .actions = json_copy(json_get(req->properties, kind->actions_member)),
     };
     struct progress progress = routes_await_new(req, bring_about(req, &job));
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (obstacle)
-        request_warn(req, "The rollback left the %s as it is. %s", kind->noun, obstacle);
-    else if (!is_done(progress))
+    bool is_excused =
+        request_excuse_rollback(req, progress, text_format("The rollback left the %s as it is.", kind->noun));
+    if (!is_excused && !is_done(progress))
         return progress;
 
     /* A rollback that was cut short may have written actions that a deployment has overtaken. */
     progress = traffic_confirm_on_failure(req);
     if (!is_done(progress) && !request_rollback_obstacle(req, progress))
         return progress;
-    return answer(&job, obstacle ? req->id : job_entry_arn(&job));
+    return answer(&job, is_excused ? req->id : job_entry_arn(&job));
 }
 
 struct progress routing_remove(struct request *req, const struct routing_kind *kind)

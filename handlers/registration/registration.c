@@ -80,11 +80,8 @@ static struct progress apply(struct request *req)
     if (is_done(progress))
         progress = done_unless(change_commit(req, &change));
     progress = request_outlast_denial(req, progress);
-    const char *obstacle = request_rollback_obstacle(req, progress);
-    if (obstacle) {
-        request_warn(req, "The rollback left the targets as they are. %s", obstacle);
+    if (request_excuse_rollback(req, progress, "The rollback left the targets as they are."))
         return done_with(req->id, json_of("TargetGroupArn", group_in_id(req)));
-    }
     if (!is_done(progress))
         return progress;
     return done_with(id_for(req, change.roster.arn), json_of("TargetGroupArn", change.roster.arn));

@@ -105,6 +105,14 @@ const char *request_rollback_obstacle(const struct request *req, struct progress
     return lasts ? progress.error->message : NULL;
 }
 
+bool request_excuse_rollback(struct request *req, struct progress progress, const char *consequence)
+{
+    const char *obstacle = request_rollback_obstacle(req, progress);
+    if (obstacle)
+        request_warn(req, "%s%s%s", consequence, *consequence ? " " : "", obstacle);
+    return obstacle != NULL;
+}
+
 struct progress request_outlast_denial(struct request *req, struct progress progress)
 {
     if (req->is_rollback && error_has_kind(progress.error, ERROR_DENIED) &&

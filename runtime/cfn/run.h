@@ -26,8 +26,7 @@ struct run {
     millis step_deadline; /* when the current step's wait is given up */
     bool step_may_write;  /* the stack has been checked since the last pause */
 
-    /* Carried from step to step, with the request's state and failure, and aws.has_written. See hand_over.h.
-     */
+    /* Carried between steps with the request's state and failure, and aws.has_written. See hand_over.h. */
     enum stack_mood stack_mood;
     const char *stack_updated;
     millis stack_checked;
