@@ -17,6 +17,7 @@ struct error {
     enum error_kind kind;
     const char *code; /* AWS's, or "" */
     const char *message;
+    bool is_throttling; /* AWS turned the call away for its rate */
 };
 
 CHECKED const struct error *error_new(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -24,6 +25,9 @@ CHECKED const struct error *error_of(enum error_kind kind, const char *code, con
 /* The same error, with a sentence in front that says what it means here. */
 CHECKED const struct error *error_explain(const struct error *cause, const char *format, ...)
     PRINTF_LIKE(2, 3);
+/* The same error as another kind, or in other words. */
+CHECKED const struct error *error_restate(const struct error *cause, enum error_kind kind,
+                                          const char *message);
 
 /* Both are false for NULL. */
 bool error_has_code(const struct error *error, const char *code);

@@ -84,24 +84,9 @@ static struct http_response send_signed(const struct aws *aws, const struct serv
 
 static enum setback setback_of(const struct http_response *response, const struct error *error)
 {
-    /* Whole codes: CodeDeploy has many that end in LimitExceededException and are permanent. */
-    static const char *const throttled[] = {
-        "Throttling",
-        "ThrottlingException",
-        "ThrottledException",
-        "RequestThrottled",
-        "RequestThrottledException",
-        "TooManyRequestsException",
-        "RequestLimitExceeded",
-        "LimitExceededException",
-        "PriorRequestNotComplete",
-        "ResourceContention",
-        NULL,
-    };
     if (!error || response->outcome == HTTP_HOPELESS)
         return NO_SETBACK;
-    if (response->outcome == HTTP_NOT_SENT || response->status == 429 ||
-        text_is_one_of(error->code, throttled))
+    if (response->outcome == HTTP_NOT_SENT || error->is_throttling)
         return NOT_SERVED;
     if (response->outcome == HTTP_BROKEN || response->status >= 500 || error->kind == ERROR_UNCERTAIN ||
         text_starts_with(error->code, "RequestTimeout"))
@@ -116,8 +101,8 @@ static const struct error *name_the_call(const struct service *service, const ch
     bool is_our_lack =
         kind == ERROR_DENIED && !text_contains(cause->message, "principal does not have permission");
     const char *remedy = is_our_lack ? ". Check the provider function's role." : "";
-    return error_of(kind, cause->code,
-                    text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
+    return error_restate(cause, kind,
+                         text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
 }
 
 static struct reply reply_in(const struct http_response *response, const struct service *service,

@@ -2,6 +2,7 @@
 
 #include "aws/query.h"
 #include "aws/xml.h"
+#include "base/arena.h"
 #include "base/encoding.h"
 #include "base/json_reader.h"
 
@@ -40,6 +41,25 @@ static struct reply parse_body(const struct service *service, const struct http_
     return reply_of(reading.value);
 }
 
+/* Whole codes are compared: CodeDeploy has many that end in LimitExceededException and are permanent. */
+static bool is_throttling(long status, const char *code)
+{
+    static const char *const codes[] = {
+        "Throttling",
+        "ThrottlingException",
+        "ThrottledException",
+        "RequestThrottled",
+        "RequestThrottledException",
+        "TooManyRequestsException",
+        "RequestLimitExceeded",
+        "LimitExceededException",
+        "PriorRequestNotComplete",
+        "ResourceContention",
+        NULL,
+    };
+    return status == 429 || text_is_one_of(code, codes);
+}
+
 static const struct error *decode_error(const cJSON *body, const struct http_response *response)
 {
     const char *type = text_or(json_text(body, "__type"), json_text(response->headers, "x-amzn-errortype"));
@@ -52,10 +72,13 @@ static const struct error *decode_error(const cJSON *body, const struct http_res
     /* CodeDeploy quotes what its own role was denied under other codes; those are not the provider's lack. */
     bool denied =
         text_is_one_of(code, TEXTS("AccessDenied", "AccessDeniedException", "UnauthorizedOperation"));
-    return error_of(denied ? ERROR_DENIED : ERROR_FINAL, code,
-                    text_format("%s: %s (request id %s)",
-                                text_or(code, text_format("HTTP %ld", response->status)),
-                                text_or(message, "no message"), text_or(request_id, "unknown")));
+    const char *description =
+        text_format("%s: %s (request id %s)", text_or(code, text_format("HTTP %ld", response->status)),
+                    text_or(message, "no message"), text_or(request_id, "unknown"));
+    struct error *error = arena_alloc(sizeof *error);
+    *error = (struct error){denied ? ERROR_DENIED : ERROR_FINAL, code, description,
+                            is_throttling(response->status, code)};
+    return error;
 }
 
 struct reply wire_decode(const struct service *service, const char *operation,

@@ -5,7 +5,7 @@
 const struct error *error_of(enum error_kind kind, const char *code, const char *message)
 {
     struct error *error = arena_alloc(sizeof *error);
-    *error = (struct error){kind, code, message};
+    *error = (struct error){.kind = kind, .code = code, .message = message};
     return error;
 }
 
@@ -24,7 +24,16 @@ const struct error *error_explain(const struct error *cause, const char *format,
     va_start(arguments, format);
     const char *meaning = text_vformat(format, arguments);
     va_end(arguments);
-    return error_of(cause->kind, cause->code, text_format("%s %s", meaning, cause->message));
+    return error_restate(cause, cause->kind, text_format("%s %s", meaning, cause->message));
+}
+
+const struct error *error_restate(const struct error *cause, enum error_kind kind, const char *message)
+{
+    struct error *error = arena_alloc(sizeof *error);
+    *error = *cause;
+    error->kind = kind;
+    error->message = message;
+    return error;
 }
 
 bool error_has_code(const struct error *error, const char *code)

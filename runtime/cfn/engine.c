@@ -94,8 +94,7 @@ static bool may_sit_out(struct run *run, const struct error *outage)
     const struct request *req = &run->request;
     bool may_be_rollback =
         req->is_rollback || (req->type == REQUEST_UPDATE && run->stack_mood == STACK_UNREAD);
-    if (!*run->waiting_for && !may_be_rollback && req->type != REQUEST_DELETE &&
-        !text_contains(outage->code, "Throttl"))
+    if (!*run->waiting_for && !may_be_rollback && req->type != REQUEST_DELETE && !outage->is_throttling)
         return false;
     if (!run->outage_began)
         run->outage_began = run_now(run);

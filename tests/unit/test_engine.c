@@ -231,6 +231,26 @@ TEST(a_longer_outage_fails_with_its_cause_even_across_hand_overs)
     assert_in_range(seconds_passed(), 300, 450);
 }
 
+TEST(throttling_is_sat_out_before_any_wait_whatever_its_code)
+{
+    static const struct {
+        long status;
+        const char *code;
+    } refusals[] = {
+        {400, "ThrottlingException"},    {400, "TooManyRequestsException"}, {400, "RequestLimitExceeded"},
+        {400, "LimitExceededException"}, {400, "PriorRequestNotComplete"},  {500, "ResourceContention"},
+        {429, "AnyCodeAtAll"},
+    };
+    sample_type.apply = poll_deployment;
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        script_reset();
+        for (int attempt = 0; attempt < 20; attempt++)
+            script_json_error("GetDeployment", refusals[i].status, refusals[i].code, "Slow down.");
+        script_reply("GetDeployment", 200, "{'over':true}");
+        assert_success(answer_to(sample_event("Create")));
+    }
+}
+
 TEST(an_outage_is_not_sat_out_past_the_deadline)
 {
     for (int poll = 0; poll < 20; poll++)
