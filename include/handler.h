@@ -80,7 +80,7 @@ struct resource_type {
     bool is_offline;                    /* makes no AWS call */
     bool serves_terraform;
     /* Optional. Rules that span properties. Any property may be missing, having been found invalid. */
-    void (*check)(const cJSON *properties, struct findings *findings);
+    void (*check)(const cJSON *properties, struct mistakes *mistakes);
     step apply; /* Create and Update */
     step remove;
     /* Optional. Takes back what `apply` has under way when it fails, times out or is cancelled. */

@@ -50,12 +50,12 @@ struct property {
 };
 
 /* Mistakes in properties, each with its path. */
-struct findings {
+struct mistakes {
     struct buffer text;
     long count;
 };
 
-void findings_add(struct findings *findings, const char *path, const char *format, ...) PRINTF_LIKE(3, 4);
+void mistakes_add(struct mistakes *mistakes, const char *path, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /*
  * What AWS describes, in the shape of validated properties: the table's names and types, defaults filled in,

@@ -26,19 +26,19 @@ static const struct attribute attributes[] = {
     {0},
 };
 
-static void check(const cJSON *given, struct findings *findings)
+static void check(const cJSON *given, struct mistakes *mistakes)
 {
-    pair_check_property(json_get(given, "TargetGroupArns"), "TargetGroupArns", findings);
+    pair_check_property(json_get(given, "TargetGroupArns"), "TargetGroupArns", mistakes);
     const char *load_balancer = load_balancer_of(json_text(given, "ListenerArns.0"));
     json_each(listener, json_get(given, "ListenerArns")) {
         const char *arn = json_text(listener, "");
         if (is_on_network_load_balancer(arn))
-            findings_add(findings, "ListenerArns",
+            mistakes_add(mistakes, "ListenerArns",
                          "has %s, of a Network Load Balancer. CodeDeploy is not known to accept weights "
                          "there and does not need the association, so remove this resource",
                          arn_resource(arn));
         else if (!text_equal(load_balancer_of(arn), load_balancer))
-            findings_add(findings, "ListenerArns", "must all be of one load balancer, and %s is of another",
+            mistakes_add(mistakes, "ListenerArns", "must all be of one load balancer, and %s is of another",
                          arn_resource(arn));
     }
 }

@@ -5,10 +5,10 @@
 #include "domain/routes.h"
 #include "domain/target_group.h"
 
-void pair_check_property(const cJSON *references, const char *path, struct findings *findings)
+void pair_check_property(const cJSON *references, const char *path, struct mistakes *mistakes)
 {
     if (same_target_group(json_text(references, "0"), json_text(references, "1")))
-        findings_add(findings, path, "must name two different target groups");
+        mistakes_add(mistakes, path, "must name two different target groups");
 }
 
 cJSON *pair_attributes(const struct pair *pair)

@@ -41,7 +41,7 @@ CHECKED const struct error *pair_read_for(struct request *req, const char *load_
 /* From a deployment group as CodeDeploy describes it. */
 CHECKED const struct error *pair_read_of_group(struct request *req, const cJSON *group, struct pair *pair);
 
-void pair_check_property(const cJSON *references, const char *path, struct findings *findings);
+void pair_check_property(const cJSON *references, const char *path, struct mistakes *mistakes);
 cJSON *pair_attributes(const struct pair *pair);
 
 bool pair_includes(const struct pair *pair, const char *reference);

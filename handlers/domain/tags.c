@@ -6,15 +6,15 @@ const struct property tag_properties[] = {
     {0},
 };
 
-void tags_check(const cJSON *properties, struct findings *findings)
+void tags_check(const cJSON *properties, struct mistakes *mistakes)
 {
     const cJSON *tags = json_get(properties, "Tags");
     json_each(tag, tags) {
         const char *key = json_text(tag, "Key");
         if (text_starts_with(key, OUR_TAG("")) || text_starts_with(key, "aws:"))
-            findings_add(findings, "Tags", "cannot have the key '%s', whose prefix is reserved", key);
+            mistakes_add(mistakes, "Tags", "cannot have the key '%s', whose prefix is reserved", key);
         if (*key && json_find(tags, "Key", key) != tag)
-            findings_add(findings, "Tags", "has the key '%s' twice", key);
+            mistakes_add(mistakes, "Tags", "has the key '%s' twice", key);
     }
 }
 

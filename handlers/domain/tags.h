@@ -16,7 +16,7 @@ extern const struct property tag_properties[];
         "Tags", PROPERTY_OBJECT, LIST | LOCAL, .max_items = MOST_TAGS - 3, .members = tag_properties, \
                                                .doc = "Tags that others have added are left alone"    \
     }
-void tags_check(const cJSON *properties, struct findings *findings);
+void tags_check(const cJSON *properties, struct mistakes *mistakes);
 
 /* From and to [{Key, Value}]. */
 cJSON *tags_from_list(const cJSON *list);

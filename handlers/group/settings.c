@@ -140,20 +140,20 @@ const struct property group_properties[] = {
     {0},
 };
 
-void group_check_properties(const cJSON *properties, struct findings *findings)
+void group_check_properties(const cJSON *properties, struct mistakes *mistakes)
 {
     static const char ready_path[] = "BlueGreenDeploymentConfiguration.DeploymentReadyOption";
     const cJSON *ready = json_get(properties, ready_path);
     if (json_is(ready, "ActionOnTimeout", "CONTINUE_DEPLOYMENT") && json_int(ready, "WaitTimeInMinutes") > 0)
-        findings_add(findings, ready_path,
+        mistakes_add(mistakes, ready_path,
                      "has a WaitTimeInMinutes, which needs ActionOnTimeout: STOP_DEPLOYMENT");
     if (json_flag(properties, "AlarmConfiguration.Enabled") &&
         json_count(properties, "AlarmConfiguration.Alarms") == 0)
-        findings_add(findings, "AlarmConfiguration", "is enabled but has no Alarms");
+        mistakes_add(mistakes, "AlarmConfiguration", "is enabled but has no Alarms");
     if (json_flag(properties, "AutoRollbackConfiguration.Enabled") &&
         json_count(properties, "AutoRollbackConfiguration.Events") == 0)
-        findings_add(findings, "AutoRollbackConfiguration", "is enabled but has no Events");
-    tags_check(properties, findings);
+        mistakes_add(mistakes, "AutoRollbackConfiguration", "is enabled but has no Events");
+    tags_check(properties, mistakes);
 }
 
 static void default_to_empty_list(cJSON *object, const char *name)

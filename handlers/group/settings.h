@@ -4,7 +4,7 @@
 #include "handler.h"
 
 extern const struct property group_properties[];
-void group_check_properties(const cJSON *properties, struct findings *findings);
+void group_check_properties(const cJSON *properties, struct mistakes *mistakes);
 
 /* All of the settings, in the shape of CodeDeploy's API. */
 cJSON *group_settings(const cJSON *properties);

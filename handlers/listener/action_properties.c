@@ -126,43 +126,43 @@ static const struct {
     {"jwt-validation", "JwtValidationConfig", false},
 };
 
-static void check_forward(const cJSON *action, const char *path, struct findings *findings)
+static void check_forward(const cJSON *action, const char *path, struct mistakes *mistakes)
 {
     const char *lone = json_text(action, "TargetGroupArn");
     const cJSON *groups = json_get(action, "ForwardConfig.TargetGroups");
     if (!*lone && json_is_empty(groups))
-        findings_add(findings, path, "needs TargetGroupArn or ForwardConfig.TargetGroups");
+        mistakes_add(mistakes, path, "needs TargetGroupArn or ForwardConfig.TargetGroups");
     if (*lone && groups &&
         (json_count(groups, "") != 1 || !same_target_group(lone, json_text(groups, "0.TargetGroupArn"))))
-        findings_add(findings, path,
+        mistakes_add(mistakes, path,
                      "has a TargetGroupArn and different ForwardConfig.TargetGroups; give one of them");
 }
 
 /* Returns whether the action decides where the request ends up. */
-static bool check_action(const cJSON *action, const char *path, struct findings *findings)
+static bool check_action(const cJSON *action, const char *path, struct mistakes *mistakes)
 {
     bool routes = false;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         bool is_its_kind = json_is(action, "Type", kinds[i].type);
         routes = routes || (is_its_kind && kinds[i].routes);
         if (is_its_kind && text_equal(kinds[i].type, "forward"))
-            check_forward(action, path, findings);
+            check_forward(action, path, mistakes);
         else if (is_its_kind != (json_get(action, kinds[i].config) != NULL))
-            findings_add(findings, path, "%s %s, being of Type %s", is_its_kind ? "needs" : "cannot have",
+            mistakes_add(mistakes, path, "%s %s, being of Type %s", is_its_kind ? "needs" : "cannot have",
                          kinds[i].config, json_text(action, "Type"));
     }
     return routes;
 }
 
-void actions_check(const cJSON *actions, const char *path, struct findings *findings)
+void actions_check(const cJSON *actions, const char *path, struct mistakes *mistakes)
 {
     long position = 0;
     long routing = 0;
     json_each(action, actions) {
         if (!json_get(action, "Type"))
             return;
-        routing += check_action(action, text_format("%s[%ld]", path, position++), findings);
+        routing += check_action(action, text_format("%s[%ld]", path, position++), mistakes);
     }
     if (position > 0 && routing != 1)
-        findings_add(findings, path, "must have exactly one forward, redirect or fixed-response action");
+        mistakes_add(mistakes, path, "must have exactly one forward, redirect or fixed-response action");
 }

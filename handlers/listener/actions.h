@@ -10,7 +10,7 @@ extern const struct property action_properties[];
             .max_items = 5, .members = action_properties,                                 \
             .doc = "A forward to either group of the pair means \"to whichever is live\"" \
     }
-void actions_check(const cJSON *actions, const char *path, struct findings *findings);
+void actions_check(const cJSON *actions, const char *path, struct mistakes *mistakes);
 
 /* Described actions, in the shape of validated ones. */
 cJSON *actions_absorb(const cJSON *described);

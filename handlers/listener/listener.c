@@ -163,11 +163,11 @@ static const struct routing_kind kind = {
     .update_last = update_attributes,
 };
 
-static void check(const cJSON *given, struct findings *findings)
+static void check(const cJSON *given, struct mistakes *mistakes)
 {
-    routing_check(&kind, given, findings);
+    routing_check(&kind, given, mistakes);
     if (is_encrypted(given) && !json_get(given, "Certificates"))
-        findings_add(findings, "Certificates", "is required for Protocol %s", json_text(given, "Protocol"));
+        mistakes_add(mistakes, "Certificates", "is required for Protocol %s", json_text(given, "Protocol"));
 }
 
 static struct progress apply(struct request *req)

@@ -5,11 +5,11 @@
 #include "domain/traffic.h"
 #include "listener/convergence.h"
 
-void routing_check(const struct routing_kind *kind, const cJSON *properties, struct findings *findings)
+void routing_check(const struct routing_kind *kind, const cJSON *properties, struct mistakes *mistakes)
 {
-    actions_check(json_get(properties, kind->actions_member), kind->actions_member, findings);
-    pair_check_property(json_get(properties, "TargetGroupArns"), "TargetGroupArns", findings);
-    tags_check(properties, findings);
+    actions_check(json_get(properties, kind->actions_member), kind->actions_member, mistakes);
+    pair_check_property(json_get(properties, "TargetGroupArns"), "TargetGroupArns", mistakes);
+    tags_check(properties, mistakes);
 }
 
 static struct reply occupant(struct request *req, const struct routing_kind *kind, const cJSON *properties)

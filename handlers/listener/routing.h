@@ -33,6 +33,6 @@ struct routing_kind {
 #define ROUTING_PROPERTIES(what) \
     TAGS_PROPERTY, TARGET_GROUP_PAIR_PROPERTY, ECS_SERVICE_PROPERTY, ADOPT_EXISTING_PROPERTY(what)
 
-void routing_check(const struct routing_kind *kind, const cJSON *properties, struct findings *findings);
+void routing_check(const struct routing_kind *kind, const cJSON *properties, struct mistakes *mistakes);
 CHECKED struct progress routing_apply(struct request *req, const struct routing_kind *kind);
 CHECKED struct progress routing_remove(struct request *req, const struct routing_kind *kind);

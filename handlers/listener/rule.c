@@ -170,9 +170,9 @@ static const struct routing_kind kind = {
     .add_attributes = add_attributes,
 };
 
-static void check(const cJSON *given, struct findings *findings)
+static void check(const cJSON *given, struct mistakes *mistakes)
 {
-    routing_check(&kind, given, findings);
+    routing_check(&kind, given, mistakes);
     long position = 0;
     json_each(each, json_get(given, "Conditions")) {
         const char *path = text_format("Conditions[%ld]", position++);
@@ -180,11 +180,11 @@ static void check(const cJSON *given, struct findings *findings)
         if (!json_get(each, "Field") || (!json_get(each, "Values") && !json_get(each, "RegexValues")))
             continue;
         if (!long_form)
-            findings_add(findings, path,
+            mistakes_add(mistakes, path,
                          "cannot have values of its own for Field %s; they go in that field's config",
                          json_text(each, "Field"));
         else if (json_get(each, long_form))
-            findings_add(findings, path, "has both values of its own and %s; give one of them", long_form);
+            mistakes_add(mistakes, path, "has both values of its own and %s; give one of them", long_form);
     }
 }
 

@@ -50,13 +50,13 @@ static const char *group_in_id(const struct request *req)
     return text_contains(rest, ":targetgroup/") ? rest : "";
 }
 
-static void check(const cJSON *given, struct findings *findings)
+static void check(const cJSON *given, struct mistakes *mistakes)
 {
     long position = 0;
     json_each(each, json_get(given, "Targets")) {
         const char *id = json_text(each, "Id");
         if (*id && !text_starts_with(id, "i-") && !text_starts_with(id, "arn:") && !is_ip_address(id))
-            findings_add(findings, text_format("Targets[%ld].Id", position),
+            mistakes_add(mistakes, text_format("Targets[%ld].Id", position),
                          "must be %s, not '%s'. A port goes in Port", target_id_format.expected, id);
         position++;
     }

@@ -4,12 +4,12 @@
 #include "cfn/scalar.h"
 
 enum {
-    MOST_FINDINGS_SHOWN = 40,
+    MOST_MISTAKES_SHOWN = 40,
     LONGEST_NAME_SHOWN = 80
 };
 
 struct reading {
-    struct findings findings;
+    struct mistakes mistakes;
     struct home home;
     bool from_aws; /* take what is there, and find no fault */
 };
@@ -17,16 +17,16 @@ struct reading {
 static cJSON *read_object(struct reading *reading, const struct property *table, const cJSON *given,
                           const char *path);
 
-void findings_add(struct findings *findings, const char *path, const char *format, ...)
+void mistakes_add(struct mistakes *mistakes, const char *path, const char *format, ...)
 {
-    if (++findings->count > MOST_FINDINGS_SHOWN)
+    if (++mistakes->count > MOST_MISTAKES_SHOWN)
         return;
     va_list arguments;
     va_start(arguments, format);
     const char *mistake = text_vformat(format, arguments);
     va_end(arguments);
     const char *stop = *text_after_last(mistake, '?') ? "." : "";
-    buffer_add_item(&findings->text, " ", text_format("%s %s%s", path, mistake, stop));
+    buffer_add_item(&mistakes->text, " ", text_format("%s %s%s", path, mistake, stop));
 }
 
 /* A template's way to leave something out: "", or a list or object that holds nothing else. */
@@ -66,7 +66,7 @@ static cJSON *read_scalar(struct reading *reading, const struct property *row, c
         return scalar_coerce(row, given);
     struct scalar scalar = scalar_read(row, given, reading->home);
     if (scalar.mistake)
-        findings_add(&reading->findings, path, "%s", scalar.mistake);
+        mistakes_add(&reading->mistakes, path, "%s", scalar.mistake);
     return scalar.value;
 }
 
@@ -83,11 +83,11 @@ static cJSON *read_map(struct reading *reading, const struct property *row, cons
         json_each(entry, json_get(given, "entry"))
             json_set(map, json_text(entry, "key"), json_get(entry, "value"));
     } else if (is_too_many(row, json_count(given, ""))) {
-        findings_add(&reading->findings, path, "has more than the limit of %ld entries", row->max_items);
+        mistakes_add(&reading->mistakes, path, "has more than the limit of %ld entries", row->max_items);
     } else {
         json_each(entry, given) {
             if (json_member(map, entry->string))
-                findings_add(&reading->findings, member_path(path, entry->string), "is given twice");
+                mistakes_add(&reading->mistakes, member_path(path, entry->string), "is given twice");
             if (!is_absent(row, entry))
                 json_set(map, entry->string,
                          read_scalar(reading, row, entry, member_path(path, entry->string)));
@@ -102,7 +102,7 @@ static cJSON *read_one(struct reading *reading, const struct property *row, cons
     if (row->type != PROPERTY_OBJECT && row->type != PROPERTY_MAP)
         return read_scalar(reading, row, given, path);
     if (!cJSON_IsObject(given)) {
-        findings_add(&reading->findings, path, "must be an object with named members");
+        mistakes_add(&reading->mistakes, path, "must be an object with named members");
         return NULL;
     }
     return row->type == PROPERTY_MAP ? read_map(reading, row, given, path)
@@ -114,13 +114,13 @@ static bool has_right_count(struct reading *reading, const struct property *row,
     if (reading->from_aws || (count >= row->min_items && !is_too_many(row, count)))
         return true;
     if (row->min_items == row->max_items)
-        findings_add(&reading->findings, path, "must have exactly %s, not %ld",
+        mistakes_add(&reading->mistakes, path, "must have exactly %s, not %ld",
                      text_count(row->max_items, "item"), count);
     else if (count < row->min_items)
-        findings_add(&reading->findings, path, "must have at least %s, not %ld",
+        mistakes_add(&reading->mistakes, path, "must have at least %s, not %ld",
                      text_count(row->min_items, "item"), count);
     else
-        findings_add(&reading->findings, path, "has %ld items; the limit is %ld", count, row->max_items);
+        mistakes_add(&reading->mistakes, path, "has %ld items; the limit is %ld", count, row->max_items);
     return false;
 }
 
@@ -133,7 +133,7 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
         count += !is_absent_item(row, item);
     /* A miscounted list is still read for its other mistakes, unless that could take long. */
     bool is_usable = has_right_count(reading, row, count, path);
-    if (!is_usable && count > MOST_FINDINGS_SHOWN)
+    if (!is_usable && count > MOST_MISTAKES_SHOWN)
         return NULL;
 
     cJSON *list = json_list();
@@ -149,7 +149,7 @@ static cJSON *read_list(struct reading *reading, const struct property *row, con
 static cJSON *read_absent(struct reading *reading, const struct property *row, const char *path)
 {
     if (row->flags & REQUIRED)
-        findings_add(&reading->findings, path, "is required");
+        mistakes_add(&reading->mistakes, path, "is required");
     if (!row->fallback)
         return NULL;
     if (row->type == PROPERTY_OBJECT)
@@ -166,7 +166,7 @@ static cJSON *read_property(struct reading *reading, const struct property *row,
         return row->flags & LIST ? read_list(reading, row, given, path) : read_one(reading, row, given, path);
 
     if (!cJSON_IsFalse(given) && !text_equal_any_case(text_trim(json_text(given, "")), "false"))
-        findings_add(&reading->findings, path, "cannot be used: %s", row->doc);
+        mistakes_add(&reading->mistakes, path, "cannot be used: %s", row->doc);
     return NULL;
 }
 
@@ -185,15 +185,15 @@ static void report_unknown(struct reading *reading, const struct property *table
         text_equal_any_case(name, "ServiceToken") || text_equal_any_case(name, "ServiceTimeout");
     if (reading->from_aws || (is_cloudformations && !*path))
         return;
-    if (reading->findings.count >= MOST_FINDINGS_SHOWN) {
-        reading->findings.count++;
+    if (reading->mistakes.count >= MOST_MISTAKES_SHOWN) {
+        reading->mistakes.count++;
         return;
     }
     cJSON *names = json_list();
     for (; table->name; table++)
         if (table->type != PROPERTY_REFUSED)
             json_push_text(names, table->name);
-    findings_add(&reading->findings, member_path(path, name), "is not a known property%s",
+    mistakes_add(&reading->mistakes, member_path(path, name), "is not a known property%s",
                  suggest_nearest(name, names));
 }
 
@@ -204,7 +204,7 @@ static void check_parent(struct reading *reading, const struct property *row, co
     const char *parent = reading->from_aws ? "" : scalar_parent(row, given);
     const char *named = *parent ? json_text(siblings, row->format->parent) : "";
     if (*named && !text_equal(named, parent))
-        findings_add(&reading->findings, member_path(path, row->name), "is an ARN in %s, but %s is %s",
+        mistakes_add(&reading->mistakes, member_path(path, row->name), "is an ARN in %s, but %s is %s",
                      parent, row->format->parent, named);
 }
 
@@ -220,7 +220,7 @@ static cJSON *read_object(struct reading *reading, const struct property *table,
         if (!row)
             report_unknown(reading, table, member->string, path);
         else if (values[row - table])
-            findings_add(&reading->findings, member_path(path, row->name), "is given twice");
+            mistakes_add(&reading->mistakes, member_path(path, row->name), "is given twice");
         else
             values[row - table] = member;
     }
@@ -244,16 +244,16 @@ struct validated validate(const struct resource_type *type, const cJSON *given, 
 {
     struct reading reading = {.home = home};
     if (!cJSON_IsObject(given) && !is_blank(given))
-        findings_add(&reading.findings, "ResourceProperties", "must be an object with named members");
+        mistakes_add(&reading.mistakes, "ResourceProperties", "must be an object with named members");
     cJSON *properties = read_object(&reading, type->properties, cJSON_IsObject(given) ? given : NULL, "");
     if (type->check)
-        type->check(properties, &reading.findings);
+        type->check(properties, &reading.mistakes);
 
-    long count = reading.findings.count;
+    long count = reading.mistakes.count;
     if (count == 0)
         return (struct validated){properties, NULL};
     const char *rest =
-        count > MOST_FINDINGS_SHOWN ? text_format(" And %ld more.", count - MOST_FINDINGS_SHOWN) : "";
+        count > MOST_MISTAKES_SHOWN ? text_format(" And %ld more.", count - MOST_MISTAKES_SHOWN) : "";
     return (struct validated){
-        properties, error_new("Invalid properties: %s%s", buffer_text(&reading.findings.text), rest)};
+        properties, error_new("Invalid properties: %s%s", buffer_text(&reading.mistakes.text), rest)};
 }

@@ -31,10 +31,10 @@ static const struct property table[] = {
     {0},
 };
 
-static void check_across(const cJSON *properties, struct findings *findings)
+static void check_across(const cJSON *properties, struct mistakes *mistakes)
 {
     if (json_flag(properties, "Enabled") && json_get(properties, "Code"))
-        findings_add(findings, "Code", "cannot go with Enabled");
+        mistakes_add(mistakes, "Code", "cannot go with Enabled");
 }
 
 static struct validated validated(const char *given)
