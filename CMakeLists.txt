@@ -16,11 +16,11 @@ list(REMOVE_ITEM runtime_sources ${PROJECT_SOURCE_DIR}/runtime/main.c)
 
 # Handlers are compiled apart, so that including a runtime header from one is an error.
 add_library(handlers OBJECT ${handler_sources})
-target_include_directories(handlers PRIVATE include handlers)
+target_include_directories(handlers PRIVATE include/core include/cfn handlers)
 target_link_libraries(handlers PRIVATE libraries)
 
 add_library(bluegreen STATIC ${runtime_sources} $<TARGET_OBJECTS:handlers>)
-target_include_directories(bluegreen PUBLIC include runtime handlers)
+target_include_directories(bluegreen PUBLIC include/core include/cfn runtime handlers)
 target_link_libraries(bluegreen PUBLIC libraries)
 
 add_executable(bootstrap runtime/main.c)

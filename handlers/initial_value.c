@@ -21,14 +21,14 @@ static const struct attribute attributes[] = {
 static struct progress apply(struct request *req)
 {
     if (req->type == REQUEST_UPDATE)
-        return done_with(req->id, json_of("Value", req->id));
+        return done_with(req, req->id, json_of("Value", req->id));
 
     const char *value = json_text(req->properties, "Value");
     size_t size = strlen(json_print(json_string(value))) - strlen("\"\"");
     if (size < 1 || size > LONGEST_VALUE)
         return failed(error_new(
             "Value must be from 1 to 1,000 bytes, counted as JSON escapes them; it has %zu.", size));
-    return done_with(value, json_of("Value", value));
+    return done_with(req, value, json_of("Value", value));
 }
 
 static struct progress forget(struct request *req)

@@ -155,9 +155,10 @@ static const struct error *carry_out(struct request *req, const struct pair *pai
 {
     json_each(edit, edits) {
         if (json_get(edit, "redirected"))
-            request_warn(
-                req, "%s forwarded only to the idle group %s, which has no targets. It now forwards to %s.",
-                json_text(edit, "redirected"), target_group_name(pair->idle), target_group_name(pair->live));
+            run_warn(req->run,
+                     "%s forwarded only to the idle group %s, which has no targets. It now forwards to %s.",
+                     json_text(edit, "redirected"), target_group_name(pair->idle),
+                     target_group_name(pair->live));
         const struct error *error =
             json_get(edit, "address")
                 ? traffic_write(req, pair, json_text(edit, "address"), json_get(edit, "actions"), NULL)
@@ -311,7 +312,7 @@ static struct progress apply(struct request *req)
     json_set_text(values, "LoadBalancerArn", load_balancer);
     json_set_text(values, "TargetGroup1Arn", pair.members[0].arn);
     json_set_text(values, "TargetGroup2Arn", pair.members[1].arn);
-    return done_with(text_or(req->id, association_id(req)), values);
+    return done_with(req, text_or(req->id, association_id(req)), values);
 }
 
 static struct progress remove_association(struct request *req)

@@ -98,7 +98,7 @@ static const char *shortfall(const struct room *room)
 /* A new instance is listed a moment before its agent connects. */
 static bool is_still_joining(const struct request *req, const cJSON *instance)
 {
-    bool is_new = request_now(req) - json_int(instance, "registeredAt") < SECONDS_TO_CONNECT;
+    bool is_new = run_now(req->run) - json_int(instance, "registeredAt") < SECONDS_TO_CONNECT;
     return json_is(instance, "status", "REGISTERING") || (is_new && !json_flag(instance, "connected"));
 }
 
@@ -214,8 +214,8 @@ static struct progress borrow(struct request *req, const struct room *room)
     error = check_limits(req, room, &loan, more);
     if (error)
         return failed(error);
-    request_note(req, "Borrowing %s from %s", text_count(more, "instance"), loan.group_name);
-    loan.since = request_now(req);
+    run_note(req->run, "Borrowing %s from %s", text_count(more, "instance"), loan.group_name);
+    loan.since = run_now(req->run);
     loan.base = loan_desired_capacity(&loan) - loan.added;
     loan.added += more;
     return look_again_unless(loan_write(req, &loan));
@@ -234,6 +234,6 @@ struct progress capacity_secure(struct request *req, const struct room *room)
     if (json_is(req->properties, "Capacity.Check", "Fail"))
         return failed(
             error_new("%s Or set Capacity.SurgeAutoScalingGroupName to borrow instances.", shortfall(room)));
-    request_warn(req, "%s", shortfall(room));
+    run_warn(req->run, "%s", shortfall(room));
     return done();
 }

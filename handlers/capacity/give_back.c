@@ -23,7 +23,7 @@ enum {
 static bool may_wait(struct request *req, long limit)
 {
     return request_seconds_in(req, RETURNING_SINCE) < limit &&
-           request_seconds_left(req) > SECONDS_KEPT_FOR_CLOSING;
+           run_seconds_left(req->run) > SECONDS_KEPT_FOR_CLOSING;
 }
 
 static void restart_wait(struct request *req)
@@ -59,9 +59,9 @@ static struct progress close_loan(struct request *req, const struct repayment *j
     const struct error *error =
         json_is(kept, "status", "DRAINING") ? set_status(req, job, kept, "ACTIVE") : NULL;
     if (!error && instances_owed(job) > 0)
-        request_warn(req, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
-                     text_count(instances_owed(job), "borrowed instance"), job->loan.group_name, why,
-                     job->loan.base);
+        run_warn(req->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
+                 text_count(instances_owed(job), "borrowed instance"), job->loan.group_name, why,
+                 job->loan.base);
     if (!error)
         error = loan_close(req, &job->loan);
     /* A rollback may go on to take a loan of its own. */
@@ -76,7 +76,7 @@ static struct progress terminate(struct request *req, const struct repayment *jo
     json_set_flag(input, "ShouldDecrementDesiredCapacity", true);
     const struct error *error = autoscaling(req->aws, "TerminateInstanceInAutoScalingGroup", input).error;
     if (!error) {
-        request_note(req, "Gave instance %s back to %s", id, job->loan.group_name);
+        run_note(req->run, "Gave instance %s back to %s", id, job->loan.group_name);
         json_set_int(req->state, RETURNED, json_int(req->state, RETURNED) + 1);
         restart_wait(req);
         return look_again();
@@ -194,21 +194,21 @@ struct progress capacity_give_back(struct request *req, const cJSON *properties)
         return done();
     if (json_get(req->state, RETURN_WAIT) &&
         request_seconds_in(req, RETURN_LOOKED_AT) < SECONDS_BETWEEN_LOOKS &&
-        request_seconds_left(req) > SECONDS_KEPT_FOR_CLOSING)
+        run_seconds_left(req->run) > SECONDS_KEPT_FOR_CLOSING)
         return again("%s", json_text(req->state, RETURN_WAIT));
 
     struct progress progress = give_back(req, properties);
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && may_wait(req, SECONDS_FOR_AN_INSTANCE))
         progress = again("AWS to answer, so that instances can be given back");
     if (progress.error && progress.error->kind != ERROR_UNCERTAIN) {
-        request_warn(req,
-                     "Instances borrowed from %s may not have been given back; the next event for this "
-                     "resource tries again. %s",
-                     capacity_lender(req), progress.error->message);
+        run_warn(req->run,
+                 "Instances borrowed from %s may not have been given back; the next event for this "
+                 "resource tries again. %s",
+                 capacity_lender(req), progress.error->message);
         progress = done();
     }
     json_set_text(req->state, RETURN_WAIT, progress.waiting_for);
-    json_set_int(req->state, RETURN_LOOKED_AT, request_now(req));
+    json_set_int(req->state, RETURN_LOOKED_AT, run_now(req->run));
     json_set_flag(req->state, GIVEN_BACK, is_done(progress));
     return progress;
 }

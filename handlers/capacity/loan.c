@@ -88,7 +88,7 @@ static bool is_anothers_loan(const struct request *req, const cJSON *tag)
 {
     const char *key = json_text(tag, "Key");
     return text_starts_with(key, LOAN_TAG) && !text_equal(key, own_key(req)) &&
-           number_at(tag, 0) + LONGEST_LOAN >= request_now(req);
+           number_at(tag, 0) + LONGEST_LOAN >= run_now(req->run);
 }
 
 long loan_held_by_others(const struct request *req, const struct loan *loan)

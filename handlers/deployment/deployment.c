@@ -38,13 +38,13 @@ static void warn_if_not_live(struct request *req, const struct site *site)
     if (!is_new_to_its_group(req) || *watched_id(req) ||
         !release_needs_deploying(req->properties, NULL, live))
         return;
-    request_warn(req,
-                 "Service %s runs %s, and this resource's release (%s) differs from that or from its "
-                 "settings. Nothing was deployed; %sa new ForceToken would.",
-                 service_title(site->pair.service_reference),
-                 text_or(json_text(live, "TaskDefinition"), "nothing"),
-                 json_text(req->properties, "TaskDefinition"),
-                 req->type == REQUEST_CREATE ? "DeployOnCreate: true or " : "");
+    run_warn(req->run,
+             "Service %s runs %s, and this resource's release (%s) differs from that or from its "
+             "settings. Nothing was deployed; %sa new ForceToken would.",
+             service_title(site->pair.service_reference),
+             text_or(json_text(live, "TaskDefinition"), "nothing"),
+             json_text(req->properties, "TaskDefinition"),
+             req->type == REQUEST_CREATE ? "DeployOnCreate: true or " : "");
 }
 
 static struct progress answer(struct request *req)
@@ -66,14 +66,14 @@ static struct progress answer(struct request *req)
     json_set_text(values, "DeploymentId", watched_id(req));
     json_set_text(values, "TaskDefinitionArn",
                   json_text(service_primary(site.pair.service), "taskDefinition"));
-    return done_with(text_or(req->id, deployment_resource_id(req)), values);
+    return done_with(req, text_or(req->id, deployment_resource_id(req)), values);
 }
 
 static struct progress deploy(struct request *req)
 {
     /* The limit is for the deployment. A rollback, and giving instances back, get all the time there is. */
     if (!req->is_rollback && !watch_is_cutting_short(req))
-        request_limit_minutes(req, json_int(req->properties, "TimeoutMinutes"));
+        run_limit_minutes(req->run, json_int(req->properties, "TimeoutMinutes"));
     struct progress progress = done();
     if (!*watched_id(req))
         progress = req->is_rollback ? launch_restoration(req) : launch_release(req);
@@ -117,9 +117,9 @@ static const struct error *find_unseen_launch(struct request *req)
  */
 static bool spares_moved_traffic(const struct request *req)
 {
-    if (req->failure->kind == ERROR_CANCELLED)
+    if (req->run->failure->kind == ERROR_CANCELLED)
         return !json_is(req->properties, "WaitFor", "Succeeded");
-    return req->failure->kind != ERROR_FINAL;
+    return req->run->failure->kind != ERROR_FINAL;
 }
 
 static struct progress abandon(struct request *req)
@@ -127,9 +127,9 @@ static struct progress abandon(struct request *req)
     struct reply rollout = rollout_describe(req, watched_id(req));
     if (!rollout.body)
         return done_unless(rollout.error);
-    if (req->failure->kind == ERROR_FINAL && !json_flag(req->state, DIAGNOSED)) {
+    if (req->run->failure->kind == ERROR_FINAL && !json_flag(req->state, DIAGNOSED)) {
         const char *cause = deployment_diagnose(req, rollout.body, watched_service(req));
-        req->failure = *cause ? error_explain(req->failure, "%s", cause) : req->failure;
+        req->run->failure = *cause ? error_explain(req->run->failure, "%s", cause) : req->run->failure;
         json_set_flag(req->state, DIAGNOSED, true);
     }
 
@@ -149,7 +149,7 @@ static struct progress undo(struct request *req)
     if (is_done(progress) && is_unfinished && !json_get(req->state, ABANDONED))
         progress = abandon(req);
     /* After a cancel, the rollback or the Delete is running already, and a loan has room for one of them. */
-    if (json_is(req->state, ABANDONED, "left") || req->failure->kind == ERROR_CANCELLED)
+    if (json_is(req->state, ABANDONED, "left") || req->run->failure->kind == ERROR_CANCELLED)
         return progress;
     if (is_done(progress) && is_unfinished)
         progress = rollout_await(req, watched_id(req));

@@ -16,7 +16,7 @@ enum {
 static struct progress rest(struct request *req, struct progress wait)
 {
     json_set_text(req->state, RESTING, wait.waiting_for);
-    json_set_int(req->state, LOOKED_AT, request_now(req));
+    json_set_int(req->state, LOOKED_AT, run_now(req->run));
     return wait;
 }
 
@@ -99,8 +99,8 @@ struct progress launch(struct request *req, const struct site *site, struct plan
     struct reply created = codedeploy(req->aws, "CreateDeployment", plan_request(req, site, &plan));
     if (created.error)
         return after_refusal(req, created.error);
-    request_note(req, "Started deployment %s of %s", rollout_id(created.body),
-                 json_text(plan.release, "TaskDefinition"));
+    run_note(req->run, "Started deployment %s of %s", rollout_id(created.body),
+             json_text(plan.release, "TaskDefinition"));
     watch_begin(req, site, rollout_id(created.body));
     return done();
 }

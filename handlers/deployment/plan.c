@@ -40,7 +40,7 @@ static const struct error *check_time(const struct request *req, const struct si
 {
     long baking = patient ? group_termination_minutes(site->group) : 0;
     long shifting = minutes_to_shift(config);
-    if (shifting + baking == 0 || 60 * (shifting + baking) < request_seconds_left(req))
+    if (shifting + baking == 0 || 60 * (shifting + baking) < run_seconds_left(req->run))
         return NULL;
 
     const char *needs = text_format("shifting traffic takes %s", text_count(shifting, "minute"));
@@ -49,7 +49,7 @@ static const struct error *check_time(const struct request *req, const struct si
                             text_count(baking, "minute"), patient);
     return error_new("The deployment cannot finish in the %s left, so it was not started: %s. Shorten that, "
                      "or raise TimeoutMinutes (at most 55), ServiceTimeout or the provider's timeout.",
-                     text_count(request_seconds_left(req) / 60, "minute"), needs);
+                     text_count(run_seconds_left(req->run) / 60, "minute"), needs);
 }
 
 const struct error *plan_vet(struct request *req, const struct site *site, const struct plan *plan,

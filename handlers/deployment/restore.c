@@ -28,8 +28,8 @@ static struct progress without_history(struct request *req, const struct site *s
             return failed(error);
     if (error->kind != ERROR_DENIED)
         return failed(error);
-    request_warn(req, "No deployment was rolled back, and no task set runs the reverted release. %s",
-                 error->message);
+    run_warn(req->run, "No deployment was rolled back, and no task set runs the reverted release. %s",
+             error->message);
     return done();
 }
 
@@ -85,17 +85,18 @@ static struct reply release_deployed_by(struct request *req, const struct site *
         found = reply_part(codedeploy(req->aws, "GetApplicationRevision", input), "revision");
     }
     if (found.error && (found.error->kind == ERROR_FINAL || found.error->kind == ERROR_DENIED)) {
-        request_warn(req,
-                     "The earlier AppSpec could not be read, so the template's settings are restored. %s",
-                     found.error->message);
+        run_warn(req->run,
+                 "The earlier AppSpec could not be read, so the template's settings are restored. %s",
+                 found.error->message);
         return reply_of(NULL);
     }
     const char *content =
         text_or(json_text(found.body, "appSpecContent.content"), json_text(found.body, "string.content"));
     const cJSON *release = release_in_appspec(content);
     if (found.body && !release)
-        request_warn(req, "The earlier AppSpec is YAML or in S3, so its task definition is restored with the "
-                          "template's settings and hooks.");
+        run_warn(req->run,
+                 "The earlier AppSpec is YAML or in S3, so its task definition is restored with the "
+                 "template's settings and hooks.");
     return (struct reply){release, found.error};
 }
 
@@ -123,8 +124,8 @@ static void restore_added_settings(struct request *req, const struct site *site,
         if (first && !json_alike(first, setting))
             json_set(release, setting->string, first);
         else
-            request_warn(req, "The earlier %s is not recorded anywhere, so the reverted one stays.",
-                         setting->string);
+            run_warn(req->run, "The earlier %s is not recorded anywhere, so the reverted one stays.",
+                     setting->string);
     }
 }
 

@@ -37,7 +37,7 @@ static struct reply recent_ids(struct request *req, const cJSON *group)
 {
     cJSON *input = deployment_group_address(group);
     json_set_int(json_set(input, "createTimeRange", json_object()), "start",
-                 request_now(req) - SECONDS_OF_HISTORY);
+                 run_now(req->run) - SECONDS_OF_HISTORY);
     return aws_list(req->aws, AWS_CODEDEPLOY, "ListDeployments", input, "deployments");
 }
 

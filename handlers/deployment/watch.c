@@ -196,12 +196,13 @@ static struct progress await_healthy_shift(struct request *req, const cJSON *rol
 /* When only surge waits for the old tasks, a healthy release is not rolled back for want of time. */
 static struct progress await_termination(struct request *req, const cJSON *rollout, bool was_asked_for)
 {
-    if (!was_asked_for && request_seconds_left(req) < SECONDS_TO_END_A_WAIT && !watch_is_cutting_short(req)) {
+    if (!was_asked_for && run_seconds_left(req->run) < SECONDS_TO_END_A_WAIT &&
+        !watch_is_cutting_short(req)) {
         const struct error *error = rollout_end_termination_wait(req, rollout);
         if (error)
             return failed(error);
-        request_warn(req, "The termination wait of %s was ended early, to give instances back in time.",
-                     watched_id(req));
+        run_warn(req->run, "The termination wait of %s was ended early, to give instances back in time.",
+                 watched_id(req));
         json_set_flag(json_edit(req->state, WATCHED), "cutShort", true);
     }
     return again("deployment %s to end its termination wait (100%% of traffic)", watched_id(req));

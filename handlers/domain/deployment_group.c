@@ -68,7 +68,7 @@ struct progress await_new_role(struct request *req, const struct error *refusal)
     if (!blames_a_new_role(refusal))
         return failed(refusal);
     if (request_seconds_in(req, "roleRefusedAt") < SECONDS_FOR_IAM_TO_PROPAGATE &&
-        request_seconds_left(req) > 4)
+        run_seconds_left(req->run) > 4)
         return again("IAM to propagate the deployment group's role");
     return failed(error_explain(refusal,
                                 "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust "

@@ -54,11 +54,10 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
     if (misfit)
         return error_new("%s already exists and cannot be adopted: %s.", what, misfit);
 
-    request_warn(
-        req,
-        "%s is being adopted. If this update removes a native resource that had it, that resource needs "
-        "DeletionPolicy: Retain from an earlier update, or CloudFormation's cleanup deletes it.",
-        what);
+    run_warn(req->run,
+             "%s is being adopted. If this update removes a native resource that had it, that resource needs "
+             "DeletionPolicy: Retain from an earlier update, or CloudFormation's cleanup deletes it.",
+             what);
     return NULL;
 }
 

@@ -158,10 +158,10 @@ static void warn_of_wrong_service(struct request *req, const struct pair *pair)
     const char *serving = json_text(service_primary(pair->service), "loadBalancers.0.targetGroupArn");
     bool has_targets = !json_is_empty(pair->members[0].targets) || !json_is_empty(pair->members[1].targets);
     if (!pair->service && has_targets)
-        request_warn(req, "Service %s was not found, although the pair has targets. %s", title, advice);
+        run_warn(req->run, "Service %s was not found, although the pair has targets. %s", title, advice);
     else if (*serving && !pair_includes(pair, serving) && !req->is_rollback)
-        request_warn(req, "Service %s is in target group %s, which is not of the pair. %s", title,
-                     target_group_name(serving), advice);
+        run_warn(req->run, "Service %s is in target group %s, which is not of the pair. %s", title,
+                 target_group_name(serving), advice);
 }
 
 const struct error *pair_read_for(struct request *req, const char *load_balancer_arn, struct pair *pair)

@@ -8,7 +8,7 @@ const struct error *preflight_excuse(struct request *req, const struct error *er
 {
     if (!error_has_kind(error, ERROR_DENIED))
         return error;
-    request_warn(req, "A check was skipped. %s", error->message);
+    run_warn(req->run, "A check was skipped. %s", error->message);
     return NULL;
 }
 
@@ -64,6 +64,6 @@ const struct error *preflight_run(struct request *req, struct preflight subject)
             text_format("%s (Pre-flight check; Preflight: Warn overrides it.)", json_join(failures, " ")));
     json_push_all(failures, diagnosis.warnings);
     json_each(finding, failures)
-        request_warn(req, "%s", json_text(finding, ""));
+        run_warn(req->run, "%s", json_text(finding, ""));
     return NULL;
 }

@@ -60,7 +60,7 @@ static bool may_yet_roll_back(const struct request *req, const cJSON *rollout)
     bool would =
         json_flag(rollout, "autoRollbackConfiguration.enabled") || json_is(rollout, "status", "Stopped");
     return would && !json_is(rollout, "status", "Succeeded") && json_count(rollout, "rollbackInfo") == 0 &&
-           request_now(req) < json_int(rollout, "completeTime") + SECONDS_FOR_A_ROLLBACK_TO_APPEAR;
+           run_now(req->run) < json_int(rollout, "completeTime") + SECONDS_FOR_A_ROLLBACK_TO_APPEAR;
 }
 
 struct reply rollout_remainder(struct request *req, const cJSON *rollout)
@@ -73,8 +73,8 @@ struct reply rollout_remainder(struct request *req, const cJSON *rollout)
 
     struct reply rollback = rollout_describe(req, rollback_id);
     if (json_is(rollback.body, "status", "Failed"))
-        request_warn(req, "CodeDeploy's rollback %s failed: %s", rollback_id,
-                     json_text(rollback.body, "errorInformation.message"));
+        run_warn(req->run, "CodeDeploy's rollback %s failed: %s", rollback_id,
+                 json_text(rollback.body, "errorInformation.message"));
     return (struct reply){rollout_is_active(rollback.body) ? rollback.body : NULL, rollback.error};
 }
 
@@ -162,7 +162,7 @@ static const struct error *ask_once(struct request *req, const char *operation, 
     const struct error *error = codedeploy(req->aws, operation, input).error;
     if (!error) {
         json_set_text(req->state, asked, id);
-        request_note(req, "Called %s for %s", operation, id);
+        run_note(req->run, "Called %s for %s", operation, id);
     }
     /* Each says that the deployment has moved on, which the next look will show. */
     bool overtaken = error && text_is_one_of(error->code, TEXTS("DeploymentAlreadyCompletedException",

@@ -100,7 +100,7 @@ struct progress routes_await_new(struct request *req, struct progress progress)
     bool is_unseen =
         progress.error && text_is_one_of(progress.error->code, TEXTS("ListenerNotFound", "RuleNotFound"));
     if (is_unseen && !req->is_rollback && request_seconds_in(req, "unseenAt") < SECONDS_TO_SHOW &&
-        request_seconds_left(req) > SECONDS_TO_REPORT)
+        run_seconds_left(req->run) > SECONDS_TO_REPORT)
         return again("a new listener or rule to show (%s)", progress.error->code);
     return progress;
 }

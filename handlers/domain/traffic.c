@@ -64,8 +64,8 @@ static const struct error *is_astray_in_new_stack(struct request *req, const str
         !pair->service && req->type == REQUEST_CREATE ? pair_routes(req, pair) : reply_of(NULL);
     *astray = routes_send_traffic_to(routes.body, pair->live);
     if (*astray)
-        request_warn(req, "Service %s was not found, so it is taken to be new, and to start in %s.",
-                     service_title(pair->service_reference), target_group_name(pair->live));
+        run_warn(req->run, "Service %s was not found, so it is taken to be new, and to start in %s.",
+                 service_title(pair->service_reference), target_group_name(pair->live));
     return routes.error;
 }
 
@@ -102,8 +102,8 @@ static struct progress correct(struct request *req, struct pair *pair, const cJS
     const struct error *error = lost ? NULL : traffic_is_lost(req, pair, actions, &lost);
     if (error || !lost || !pair->service)
         return done_unless(error);
-    request_note(req, "%s is corrected: a deployment moved the traffic while it was being written",
-                 route_title(route.body));
+    run_note(req->run, "%s is corrected: a deployment moved the traffic while it was being written",
+             route_title(route.body));
     bool keep_idle = json_count(forward_entries(actions), "") > 1;
     return look_again_unless(
         traffic_write(req, pair, address, actions_sent_to_live(pair, actions, keep_idle), NULL));

@@ -33,7 +33,7 @@ static struct progress answer(struct request *req, const char *name, const char 
     json_set_text(values, "Id", id);
     json_set_text(values, "TargetGroup1FullName", arn_resource(pair->members[0].arn));
     json_set_text(values, "TargetGroup2FullName", arn_resource(pair->members[1].arn));
-    return done_with(name, values);
+    return done_with(req, name, values);
 }
 
 /* Reads the pair, and runs the checks unless an earlier step has. The group itself works without the pair. */
@@ -147,8 +147,8 @@ static void warn_of_adopted_settings(struct request *req, const cJSON *changes)
     json_each(change, changes)
         buffer_add_item(&names, ", ", change->string);
     if (names.length > 0)
-        request_warn(req, "The adoption changes %s to match the template. A rollback will not undo that.",
-                     buffer_text(&names));
+        run_warn(req->run, "The adoption changes %s to match the template. A rollback will not undo that.",
+                 buffer_text(&names));
 }
 
 static struct progress converge(struct request *req, const char *name, const cJSON *group, const cJSON *tags)

@@ -136,13 +136,13 @@ static struct progress clear_failed_replacement(struct request *req, const struc
     return let_go(req, job->kind, req->old_properties, find_made_from(req, job->kind, req->old_properties));
 }
 
-static struct progress answer(const struct job *job, const char *arn)
+static struct progress answer(struct request *req, const struct job *job, const char *arn)
 {
     cJSON *attributes = pair_attributes(&job->pair);
     json_set_text(attributes, job->kind->arn_member, arn);
     if (job->kind->add_attributes)
         job->kind->add_attributes(attributes);
-    return done_with(arn, attributes);
+    return done_with(req, arn, attributes);
 }
 
 static struct progress bring_about(struct request *req, struct job *job)
@@ -182,7 +182,7 @@ struct progress routing_apply(struct request *req, const struct routing_kind *ki
     progress = traffic_confirm_on_failure(req);
     if (!is_done(progress) && !request_rollback_obstacle(req, progress))
         return progress;
-    return answer(&job, is_excused ? req->id : job_entry_arn(&job));
+    return answer(req, &job, is_excused ? req->id : job_entry_arn(&job));
 }
 
 struct progress routing_remove(struct request *req, const struct routing_kind *kind)

@@ -96,7 +96,7 @@ static bool may_yet_be_accepted(struct request *req, const struct error *refusal
     bool is_leaving = error_has_code(refusal, "TooManyTargets") && json_get(req->state, "displaced");
     return (is_leaving || error_has_code(refusal, "InvalidTarget") || lacks_invoke_permission(refusal)) &&
            request_seconds_in(req, "refusedAt") < SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED &&
-           request_seconds_left(req) > SECONDS_TO_REPORT_A_REFUSAL;
+           run_seconds_left(req->run) > SECONDS_TO_REPORT_A_REFUSAL;
 }
 
 static void remember_added(struct request *req, const cJSON *targets)
@@ -134,7 +134,7 @@ static const struct error *put_back_singly(struct request *req, struct change *c
             return error;
         if (!error)
             continue;
-        request_warn(req, "Target %s could not be put back. %s", json_text(target, "name"), error->message);
+        run_warn(req->run, "Target %s could not be put back. %s", json_text(target, "name"), error->message);
         json_push(json_edit_list(req->state, "refused"), target);
     }
     return NULL;
@@ -192,9 +192,9 @@ struct progress change_await_health(struct request *req, const struct change *ch
     if (!unready)
         return done();
     const char *summary = target_health_summary(json_get(unready, "description"));
-    if (!req->is_rollback || request_seconds_left(req) > SECONDS_TO_FINISH_A_ROLLBACK)
+    if (!req->is_rollback || run_seconds_left(req->run) > SECONDS_TO_FINISH_A_ROLLBACK)
         return again("new targets to be healthy: %s", summary);
-    request_warn(req, "The rollback stopped waiting although %s.", summary);
+    run_warn(req->run, "The rollback stopped waiting although %s.", summary);
     return done();
 }
 
@@ -244,7 +244,7 @@ const struct error *change_commit(struct request *req, struct change *change)
     json_set_flag(req->state, "committed", true);
     const char *reason = reason_to_keep_newer(req, change);
     if (reason) {
-        request_warn(req, "%s, so the newer ones stay.", reason);
+        run_warn(req->run, "%s, so the newer ones stay.", reason);
         return put_back_displaced(req, change);
     }
     const struct error *error = roster_release(req, &change->roster, change->leaving, claim_to_remove(req));

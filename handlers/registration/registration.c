@@ -64,7 +64,7 @@ static void check(const cJSON *given, struct mistakes *mistakes)
 
 static struct progress apply(struct request *req)
 {
-    request_limit_minutes(req, json_int(req->properties, "TimeoutMinutes"));
+    run_limit_minutes(req->run, json_int(req->properties, "TimeoutMinutes"));
     struct change change;
     struct progress progress = done_unless(change_read(req, &change));
     if (is_done(progress)) {
@@ -81,10 +81,10 @@ static struct progress apply(struct request *req)
         progress = done_unless(change_commit(req, &change));
     progress = request_outlast_denial(req, progress);
     if (request_excuse_rollback(req, progress, "The rollback left the targets as they are."))
-        return done_with(req->id, json_of("TargetGroupArn", group_in_id(req)));
+        return done_with(req, req->id, json_of("TargetGroupArn", group_in_id(req)));
     if (!is_done(progress))
         return progress;
-    return done_with(id_for(req, change.roster.arn), json_of("TargetGroupArn", change.roster.arn));
+    return done_with(req, id_for(req, change.roster.arn), json_of("TargetGroupArn", change.roster.arn));
 }
 
 static struct progress undo(struct request *req)

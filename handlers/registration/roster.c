@@ -111,10 +111,10 @@ static void warn_of_unclaimed(struct request *req, const struct roster *roster, 
         const char *name = json_text(target, "name");
         if (*roster->claims.owner && claim_held(&roster->claims, name) == CLAIM_NONE &&
             !is_claimed_by_others(&roster->claims, name))
-            request_warn(req,
-                         "Target %s stays registered, since no cfn-bluegreen:claims tag says that it is this "
-                         "resource's.",
-                         name);
+            run_warn(req->run,
+                     "Target %s stays registered, since no cfn-bluegreen:claims tag says that it is this "
+                     "resource's.",
+                     name);
     }
 }
 

@@ -97,12 +97,29 @@ static enum setback setback_of(const struct http_response *response, const struc
 static const struct error *name_the_call(const struct service *service, const char *operation,
                                          const struct error *cause, enum error_kind kind)
 {
-    /* The load balancer reports its own lack of access to a target function as the caller's. */
-    bool is_our_lack =
-        kind == ERROR_DENIED && !text_contains(cause->message, "principal does not have permission");
-    const char *remedy = is_our_lack ? ". Check the provider function's role." : "";
     return error_restate(cause, kind,
-                         text_format("%s:%s failed: %s%s", service->name, operation, cause->message, remedy));
+                         text_format("%s:%s failed: %s", service->name, operation, cause->message));
+}
+
+/* For a refusal that sending the call again would not change. */
+static const struct error *name_the_refusal(const struct aws *aws, const struct service *service,
+                                            const char *operation, const struct error *cause)
+{
+    const struct error *error = name_the_call(service, operation, cause, cause->kind);
+    /* The load balancer reports its own lack of access to a target function as the caller's. */
+    if (cause->kind != ERROR_DENIED || text_contains(cause->message, "principal does not have permission"))
+        return error;
+    const char *message = text_format("%s. Check the provider function's role.", error->message);
+    if (aws->hooks.may_denial_pass && aws->hooks.may_denial_pass(aws->hooks.context, operation))
+        return error_restate(error, ERROR_DENIED_FOR_NOW, message);
+    return error_restate(error, ERROR_DENIED, message);
+}
+
+static const struct error *objection_to(const struct aws *aws, const char *operation)
+{
+    if (!aws->hooks.before_write || !is_write(operation))
+        return NULL;
+    return aws->hooks.before_write(aws->hooks.context);
 }
 
 static struct reply reply_in(const struct http_response *response, const struct service *service,
@@ -126,10 +143,9 @@ static struct reply call_with_retries(struct aws *aws, const struct service *ser
     bool repeatable = !is_write(operation) || service->protocol == PROTOCOL_REST;
 
     for (int attempt = 1;; attempt++) {
-        const struct error *veto =
-            aws->before_write && is_write(operation) ? aws->before_write(aws->context) : NULL;
-        if (veto)
-            return reply_error(veto);
+        const struct error *objection = objection_to(aws, operation);
+        if (objection)
+            return reply_error(objection);
         struct http_response response = send_signed(aws, service, endpoint, &wire);
         struct reply reply = reply_in(&response, service, endpoint, operation);
         if (is_write(operation) && !error_has_kind(reply.error, ERROR_DENIED))
@@ -141,14 +157,14 @@ static struct reply call_with_retries(struct aws *aws, const struct service *ser
         enum setback setback = setback_of(&response, reply.error);
         millis pause = millis_min(backoff(attempt), (aws->deadline - aws->platform->now()) / 2);
         if (setback == NO_SETBACK)
-            return reply_error(name_the_call(service, operation, reply.error, reply.error->kind));
+            return reply_error(name_the_refusal(aws, service, operation, reply.error));
         if (setback == MAYBE_SERVED && !repeatable)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNCERTAIN));
         if (attempt == MOST_ATTEMPTS || pause < SHORTEST_PAUSE)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNAVAILABLE));
         aws->platform->sleep(pause);
-        if (aws->after_pause)
-            aws->after_pause(aws->context);
+        if (aws->hooks.after_pause)
+            aws->hooks.after_pause(aws->hooks.context);
     }
 }
 

@@ -1,8 +1,19 @@
-/* The client behind aws.h: what it needs to know, and the hook through which the engine watches writes. */
+/* The client behind aws.h: what it needs to know, and the hooks through which the step loop watches it. */
 #pragma once
 
 #include "aws.h"
 #include "aws/sigv4.h"
+
+/* Each is optional. */
+struct aws_hooks {
+    void *context;
+    /* Runs before each attempt at a write, and can forbid it. */
+    const struct error *(*before_write)(void *context);
+    /* Runs after the pause before a retry, in which much may have happened. */
+    void (*after_pause)(void *context);
+    /* Whether a denial of this operation is to be reported as ERROR_DENIED_FOR_NOW. */
+    bool (*may_denial_pass)(void *context, const char *operation);
+};
 
 struct aws {
     const struct platform *platform;
@@ -12,12 +23,7 @@ struct aws {
     const char *trace_id; /* passed on, so that Lambda's loop detection sees the chain of hand-overs */
     millis deadline;      /* no call or pause goes past it */
     bool has_written;     /* a write was sent, and not denied */
-
-    /* Optional. Runs before each attempt at a write, and can forbid it. */
-    const struct error *(*before_write)(void *context);
-    /* Optional. Runs after the pause before a retry, in which much may have happened. */
-    void (*after_pause)(void *context);
-    void *context;
+    struct aws_hooks hooks;
 };
 
 /* Takes the credentials and the region from the environment. What is missing there fails the first call. */

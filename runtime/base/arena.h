@@ -5,7 +5,8 @@
 #pragma once
 
 #include <cjson/cJSON.h>
-#include <stddef.h>
+
+#include "arena_alloc.h"
 
 struct arena_mark {
     struct arena_block *newest;
@@ -13,8 +14,6 @@ struct arena_mark {
 
 /* Routes cJSON's allocations here. Call it once, first. */
 void arena_init(void);
-/* Zeroed, and never NULL. */
-void *arena_alloc(size_t size) __attribute__((returns_nonnull));
 struct arena_mark arena_mark(void);
 /* Frees everything allocated since the mark. */
 void arena_release(struct arena_mark mark);

@@ -1,18 +1,12 @@
 /*
- * What one step leaves for the next, as JSON. Within an invocation it is all that survives the arena's reset;
- * between invocations it travels in the event. That makes it a stored format: a release must read what
- * every earlier one wrote, the steps' own state included.
+ * Near Lambda's deadline the function invokes itself, with the event and what the steps have saved. That
+ * payload is a stored format: the function may be upgraded while a request waits.
  */
 #pragma once
 
-#include "cfn/run.h"
+#include "cfn/context.h"
 
-enum {
-    HAND_OVER_VERSION = 1
-};
-
-cJSON *run_save(const struct run *run);
-/* NULL starts a new run. */
-CHECKED const struct error *run_restore(struct run *run, const cJSON *saved);
+/* What an earlier invocation saved, in this release's format; NULL when the event is a new request. */
+CHECKED struct reply hand_over_read(const struct event *event);
 /* Starts the next invocation. */
-CHECKED const struct error *hand_over(struct run *run);
+CHECKED const struct error *hand_over_send(struct context *context);

@@ -57,17 +57,9 @@ struct schedule schedule_of(const struct event *event, const struct invocation *
         schedule.ends > invocation->started + 4 * reserve ? schedule.ends : invocation->started + 4 * reserve;
     last = millis_min(last, invocation->deadline);
     schedule.hand_over =
-        schedule.ends > invocation->deadline ? invocation->deadline - hand_over_reserve(span) : INT64_MAX;
+        schedule.ends > invocation->deadline ? invocation->deadline - hand_over_reserve(span) : NEVER;
     schedule.calls_end = last - 2 * reserve;
     schedule.hand_over_ends = last - 5 * reserve / 4;
     schedule.worker_ends = last - reserve;
     return schedule;
-}
-
-millis poll_pause(long poll)
-{
-    millis pause = 200;
-    for (; poll > 0 && pause < SECONDS(4); poll--)
-        pause += pause / 2;
-    return millis_min(pause, SECONDS(4));
 }

@@ -2,6 +2,7 @@
 
 #include "cfn/engine.h"
 #include "cfn/provider.h"
+#include "state.h"
 #include "suite.h"
 
 static const struct property properties[] = {
@@ -26,9 +27,24 @@ void sample_reset(void)
     };
 }
 
+struct sample_state *sample_state(struct request *req)
+{
+    static const struct saved_field fields[] = {
+        SAVED("text", struct sample_state, text),
+        SAVED("waitingSince", struct sample_state, waiting_since),
+        {0},
+    };
+    return run_state(req->run, (struct saved_struct){"sample", sizeof(struct sample_state), fields});
+}
+
+long seconds_waited(struct request *req)
+{
+    return run_seconds_since(req->run, &sample_state(req)->waiting_since);
+}
+
 struct progress succeed_at_once(struct request *req)
 {
-    return done_with("thing-1", json_of("Name", json_text(req->properties, "Name")));
+    return done_with(req, "thing-1", json_of("Name", json_text(req->properties, "Name")));
 }
 
 struct progress wait_for_ever(struct request *req)

@@ -17,6 +17,15 @@ extern const struct resource_type *const sample_types[];
 extern millis function_timeout;
 void sample_reset(void);
 
+struct sample_state {
+    const char *text;
+    long waiting_since;
+};
+
+struct sample_state *sample_state(struct request *req);
+/* Since the request first asked. */
+long seconds_waited(struct request *req);
+
 struct progress succeed_at_once(struct request *req);
 struct progress wait_for_ever(struct request *req);
 /* Calls CreateDeployment. */

@@ -4,21 +4,22 @@
 
 static struct progress report_request(struct request *req)
 {
-    return done_with("thing-1", json_of("Rollback", req->is_rollback ? "yes" : "no", "Operation",
-                                        req->operation, "Old", json_text(req->old_properties, "Name")));
+    return done_with(req, "thing-1",
+                     json_of("Rollback", req->is_rollback ? "yes" : "no", "Operation", req->operation, "Old",
+                             json_text(req->old_properties, "Name")));
 }
 
 static struct progress write_then_wait(struct request *req)
 {
-    if (json_flag(req->state, "written"))
+    if (*sample_state(req)->text)
         return wait_for_ever(req);
-    json_set_flag(req->state, "written", true);
+    sample_state(req)->text = "written";
     return look_again_unless(write_once(req).error);
 }
 
 static struct progress fail_at_once(struct request *req)
 {
-    request_warn(req, "It is raining.");
+    run_warn(req->run, "It is raining.");
     return failed(error_new("It broke."));
 }
 
@@ -91,9 +92,9 @@ TEST(a_failure_is_undone_and_told_first)
 
 static struct progress undo_slowly(struct request *req)
 {
-    if (request_seconds_in(req, "undoing") < 1000)
+    if (seconds_waited(req) < 1000)
         return again("the rollback");
-    req->failure = error_explain(req->failure, "Rolled back.");
+    req->run->failure = error_explain(req->run->failure, "Rolled back.");
     return done();
 }
 
@@ -117,7 +118,7 @@ TEST(a_hand_over_that_gets_nowhere_leaves_time_to_undo)
 
 static struct progress keep_a_broken_character(struct request *req)
 {
-    json_set_text(req->state, "cut", "\xe2\x82");
+    sample_state(req)->text = "\xe2\x82";
     return seconds_passed() < 1000 ? wait_for_ever(req) : succeed_at_once(req);
 }
 

@@ -98,7 +98,7 @@ TEST(only_an_undelivered_answer_is_a_function_error)
 
 static struct progress wait_50_minutes(struct request *req)
 {
-    return request_seconds_in(req, "waiting") < 3000 ? wait_for_ever(req) : succeed_at_once(req);
+    return seconds_waited(req) < 3000 ? wait_for_ever(req) : succeed_at_once(req);
 }
 
 TEST(a_wait_outlasts_the_invocation_and_any_hop_may_run_twice)
@@ -139,7 +139,7 @@ TEST(reads_are_retried_and_a_write_is_never_resent_blindly)
 static struct progress list_tasks(struct request *req)
 {
     struct reply tasks = aws_list(req->aws, AWS_ECS, "ListTasks", json_of("cluster", "web"), "taskArns");
-    return done_with("thing-1", json_of("Tasks", json_join(tasks.body, " ")));
+    return done_with(req, "thing-1", json_of("Tasks", json_join(tasks.body, " ")));
 }
 
 TEST(every_list_is_read_to_its_last_page)
@@ -260,8 +260,8 @@ TEST(nothing_is_stored_so_the_payload_alone_carries_a_wait_on)
     sample_type.apply = wait_50_minutes;
     cJSON *event = sample_event("Create");
     json_set(event, "CfnBlueGreen",
-             json("{'Version':1,'Hop':3,'Started':1699997000000,'Ends':1700000600000,"
-                  "'State':{'waiting':1699997010}}"));
+             json("{'Version':2,'Hop':3,'Started':1699997000000,'Ends':1700000600000,"
+                  "'State':{'sample':{'waitingSince':1699997010}}}"));
     assert_success(answer_to(event));
     assert_in_range(seconds_passed(), 10, 14);
 }

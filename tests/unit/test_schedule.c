@@ -12,13 +12,12 @@ static cJSON *event_with_timeout(long seconds)
 
 static struct progress wait_ten_seconds(struct request *req)
 {
-    return request_seconds_in(req, "waiting") < 10 ? wait_for_ever(req) : write_once(req);
+    return seconds_waited(req) < 10 ? wait_for_ever(req) : write_once(req);
 }
 
 static struct progress wait_on_a_silent_aws(struct request *req)
 {
-    const struct error *error =
-        request_seconds_in(req, "waiting") ? ecs(req->aws, "ListTasks", NULL).error : NULL;
+    const struct error *error = seconds_waited(req) ? ecs(req->aws, "ListTasks", NULL).error : NULL;
     return error ? failed(error) : wait_for_ever(req);
 }
 
@@ -101,8 +100,8 @@ TEST(a_hand_over_that_is_delayed_past_the_end_still_answers)
 
 static struct progress wait_two_minutes_at_most(struct request *req)
 {
-    request_limit_minutes(req, 2);
-    assert_in_range(request_seconds_left(req), 0, 120);
+    run_limit_minutes(req->run, 2);
+    assert_in_range(run_seconds_left(req->run), 0, 120);
     return wait_for_ever(req);
 }
 

@@ -8,20 +8,25 @@
     "'StackUpdated':'2023-11-14T22:13:00Z','StackChecked':1700000850000,'HasWritten':true,'Polls':1," \
     "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'deployment':'d-1'}}"
 
+#define VERSION_2                                                                                      \
+    "{'Version':2,'Hop':1,'Started':1700000000000,'Ends':1700003600000,'HasWritten':true,'Polls':1,"   \
+    "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'sample':{'text':'d-1'}," \
+    "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z','checked':1700000850000}}}"
+
 static struct progress tell_owner(struct request *req)
 {
-    return done_with("thing-1", json_of("Owner", req->owner));
+    return done_with(req, "thing-1", json_of("Owner", req->owner));
 }
 
 static struct progress tell_state(struct request *req)
 {
-    return done_with("thing-1", req->state);
+    return done_with(req, "thing-1", json_of("Text", sample_state(req)->text, "Operation", req->operation));
 }
 
 static struct progress work_until_the_hand_over(struct request *req)
 {
-    request_warn(req, "Hot.");
-    json_set_text(req->state, "deployment", "d-1");
+    run_warn(req->run, "Hot.");
+    sample_state(req)->text = "d-1";
     assert_null(write_once(req).error);
     script_clock += SECONDS(850);
     return wait_for_ever(req);
@@ -65,18 +70,27 @@ TEST(a_create_refused_after_a_hand_over_may_have_written)
                         "cfn-bluegreen:failed:" SAMPLE_OWNER);
 }
 
-TEST(the_hand_over_is_written_as_version_1)
+TEST(the_hand_over_is_written_as_version_2)
 {
     sample_type.apply = work_until_the_hand_over;
     invoke(json_print(sample_event("Create")));
-    assert_string_equal(script_call("Invoke", 0)->body, json_print(handed_over("Create", VERSION_1)));
+    assert_string_equal(script_call("Invoke", 0)->body, json_print(handed_over("Create", VERSION_2)));
 }
 
+TEST(a_hand_over_of_version_2_is_read)
+{
+    sample_type.apply = tell_state;
+    assert_json(json_get(answer_to(handed_over("Create", VERSION_2)), "Data"),
+                "{'Text':'d-1','Operation':'2023-11-14T22:13:00Z','Warnings':'Hot.'}");
+    assert_int_equal(script_count("DescribeStacks"), 0);
+}
+
+/* What each real type kept in its State is covered by tests/compatibility/. */
 TEST(a_hand_over_of_version_1_is_read)
 {
     sample_type.apply = tell_state;
     assert_json(json_get(answer_to(handed_over("Create", VERSION_1)), "Data"),
-                "{'deployment':'d-1','Warnings':'Hot.'}");
+                "{'Text':'','Operation':'2023-11-14T22:13:00Z','Warnings':'Hot.'}");
     assert_int_equal(script_count("DescribeStacks"), 0);
 }
 
@@ -91,5 +105,5 @@ TEST(a_hand_over_of_version_1_in_the_middle_of_undoing_is_read)
 
 TEST(a_hand_over_from_a_later_release_is_refused_by_name)
 {
-    assert_failure(answer_to(handed_over("Update", "{'Version':2}")), "hand-over format (2)");
+    assert_failure(answer_to(handed_over("Update", "{'Version':3}")), "hand-over format (3)");
 }

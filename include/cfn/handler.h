@@ -1,13 +1,8 @@
-/*
- * What a resource type is made of: a property table and a few step functions.
- *
- * A step looks before it writes, so running it twice is harmless. It never frees, sleeps, retries or answers
- * CloudFormation. Only `state` lasts from one step to the next, which may run in another invocation.
- */
+/* What a resource type is made of: a property table, and steps (see step.h) that serve a request. */
 #pragma once
 
-#include "aws.h"
 #include "schema.h"
+#include "step.h"
 
 enum request_type {
     REQUEST_CREATE,
@@ -28,44 +23,15 @@ struct request {
     /* Valid on Create and Update. On Delete, and in the old ones, whatever is invalid is just missing. */
     const cJSON *properties;
     const cJSON *old_properties;
-    struct aws *aws;
+    struct run *run;
+    struct aws *aws; /* the run's */
     cJSON *state;
-    const struct error *failure; /* in `undo`: why the request is failing. The step may add to it */
 };
-
-enum progress_kind {
-    PROGRESS_DONE,
-    PROGRESS_FAILED,
-    PROGRESS_WAITING,
-    PROGRESS_CHANGED
-};
-
-struct progress {
-    enum progress_kind kind;
-    const struct error *error;
-    const char *waiting_for;
-    const char *id;
-    const cJSON *attributes;
-};
-
-CHECKED struct progress done(void);
-/* How a Create or an Update ends. The attributes are text, and all of them are given every time. */
-CHECKED struct progress done_with(const char *id, const cJSON *attributes);
-CHECKED struct progress failed(const struct error *error);
-/* done(), unless there is an error. */
-CHECKED struct progress done_unless(const struct error *error);
-/* Runs the step again after a pause. The text completes "waiting for ...", and is logged when it changes. */
-CHECKED struct progress again(const char *waiting_for, ...) PRINTF_LIKE(1, 2);
-/* Runs the step again at once, to look at what has just changed; or fails, if there is an error. */
-CHECKED struct progress look_again_unless(const struct error *error);
-CHECKED struct progress look_again(void);
-
-static inline bool is_done(struct progress progress)
-{
-    return progress.kind == PROGRESS_DONE;
-}
 
 typedef struct progress (*step)(struct request *req);
+
+/* How a Create or an Update ends. The attributes are text, and all of them are given every time. */
+CHECKED struct progress done_with(struct request *req, const char *id, const cJSON *attributes);
 
 struct attribute {
     const char *name;
@@ -89,27 +55,12 @@ struct resource_type {
 
 /* Every type, up to a NULL. */
 extern const struct resource_type *const resource_types[];
+/* A hand-over payload that release 0.1.0 wrote, as this release would have written it. */
+cJSON *hand_over_from_version_1(const cJSON *payload);
 
-void request_note(struct request *req, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Goes to the log and to the attribute Warnings, once. */
-void request_warn(struct request *req, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Seconds since the epoch. */
-long request_now(const struct request *req);
-/* Seconds since this was first asked under that name, which is a member of the state. */
 long request_seconds_in(struct request *req, const char *stopwatch);
-/* Until the engine stops waiting. */
-long request_seconds_left(const struct request *req);
-/* For the current step, brings the deadline forward to so many minutes after the request began. */
-void request_limit_minutes(struct request *req, long minutes);
-/* What keeps a rollback from its work for good, or NULL. It may be the very thing that failed the Update. */
 const char *request_rollback_obstacle(const struct request *req, struct progress progress);
-/*
- * Whether there is such an obstacle, which it then warns of after `consequence` (a sentence, or ""). A
- * rollback that fails leaves the stack stuck, so a type excuses it wherever traffic is safe.
- */
 CHECKED bool request_excuse_rollback(struct request *req, struct progress progress, const char *consequence);
-/* In a rollback, turns a denial into a short wait: the provider's role may be rolling back too. */
 CHECKED struct progress request_outlast_denial(struct request *req, struct progress progress);
 
 /*
@@ -121,4 +72,4 @@ bool request_may_clear_remains(struct request *req);
 /* Asked by a Delete: whether it takes back a Create, rather than removing a resource that was in use. */
 bool request_reverts_create(struct request *req);
 /* Asked by a Delete: whether its whole stack is being deleted. */
-bool request_ends_stack(const struct request *req);
+bool request_ends_stack(struct request *req);

@@ -1,0 +1,21 @@
+/* Everything about one request that the files of this folder share. A resource type sees only `request`. */
+#pragma once
+
+#include "cfn/event.h"
+#include "steps/loop.h"
+
+struct context {
+    struct request request; /* first, so that the request_ functions find the context */
+    struct loop loop;
+    const struct resource_type *type;
+    const struct event *event;
+
+    /* From done_with. */
+    const char *id;
+    const cJSON *attributes;
+};
+
+static inline struct context *context_of(const struct request *req)
+{
+    return (struct context *)req;
+}

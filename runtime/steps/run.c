@@ -1,0 +1,71 @@
+/* What step.h offers to a step: the log, the clock and the deadline. */
+#include "base/log.h"
+#include "base/secrets.h"
+#include "steps/loop.h"
+
+enum {
+    MOST_WARNINGS = 20,
+    SECONDS_TO_REPORT = 4
+};
+
+void run_note(struct run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    log_line(LOG_INFO, "%s: %s", loop_of(run)->name, text_vformat(format, arguments));
+    va_end(arguments);
+}
+
+void run_warn(struct run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *warning = secrets_hide(text_vformat(format, arguments));
+    va_end(arguments);
+
+    struct loop *loop = loop_of(run);
+    if (json_has(loop->warnings, warning))
+        return;
+    log_line(LOG_WARN, "%s: %s", loop->name, warning);
+    if (json_count(loop->warnings, "") < MOST_WARNINGS)
+        json_push_text(loop->warnings, warning);
+}
+
+long run_now(const struct run *run)
+{
+    return loop_now(loop_of(run)) / 1000;
+}
+
+long run_seconds_since(const struct run *run, long *start)
+{
+    if (*start == 0)
+        *start = run_now(run);
+    return run_now(run) - *start;
+}
+
+long run_seconds_left(const struct run *run)
+{
+    const struct loop *loop = loop_of(run);
+    return (loop_step_deadline(loop) - loop_now(loop)) / 1000;
+}
+
+bool run_may_wait(const struct run *run, long *start, long limit_seconds)
+{
+    return run_seconds_since(run, start) < limit_seconds && run_seconds_left(run) > SECONDS_TO_REPORT;
+}
+
+void run_limit_minutes(struct run *run, long minutes)
+{
+    struct loop *loop = loop_of(run);
+    loop->step.limit = loop->schedule.started + MINUTES(minutes);
+}
+
+void run_lift_limit(struct run *run)
+{
+    loop_of(run)->step.limit = 0;
+}
+
+void run_outlast_denials(struct run *run)
+{
+    loop_of(run)->step.outlasts_denials = true;
+}

@@ -1,0 +1,8 @@
+/* Keeps what one step leaves for the next, as JSON. It is all that survives the reset of the arena. */
+#pragma once
+
+#include "steps/loop.h"
+
+cJSON *loop_save(const struct loop *loop);
+/* NULL starts new work. */
+void loop_restore(struct loop *loop, const cJSON *saved);
