@@ -1,0 +1,1 @@
+"""What the first release stored, and proof that this one still writes and reads it."""
