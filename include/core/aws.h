@@ -64,6 +64,12 @@ static inline struct reply reply_error(const struct error *error)
     return (struct reply){.error = error};
 }
 
+/* Nothing was found, and nothing went wrong. */
+static inline bool reply_is_empty(struct reply reply)
+{
+    return !reply.body && !reply.error;
+}
+
 /* One part of the body, or the error. */
 static inline struct reply reply_part(struct reply reply, const char *path)
 {

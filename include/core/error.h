@@ -30,6 +30,8 @@ CHECKED const struct error *error_explain(const struct error *cause, const char 
 CHECKED const struct error *error_restate(const struct error *cause, enum error_kind kind,
                                           const char *message);
 
-/* Both are false for NULL. */
+/* All are false for NULL. */
 bool error_has_code(const struct error *error, const char *code);
 bool error_has_kind(const struct error *error, enum error_kind kind);
+/* AWS or a check has said no, and would say so again. */
+bool error_is_lasting(const struct error *error);

@@ -19,6 +19,7 @@ bool json_is(const cJSON *node, const char *path, const char *text);
 long json_count(const cJSON *node, const char *path);
 /* For names that may hold a dot. */
 const cJSON *json_member(const cJSON *object, const char *name);
+const cJSON *json_member_any_case(const cJSON *object, const char *name);
 /* The first item whose text at the path is the given one. */
 const cJSON *json_find(const cJSON *list, const char *path, const char *text);
 bool json_has(const cJSON *texts, const char *text);

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "text.h"
 
 bool utf8_is_continuation(char byte)
 {
@@ -37,7 +36,7 @@ size_t utf8_character_size(const char *bytes, size_t available)
 const char *utf8_repair(const char *text)
 {
     size_t length = strlen(text);
-    char *repaired = text_slice(text, length);
+    char *repaired = memcpy(arena_alloc(length + 1), text, length);
     for (size_t at = 0; at < length;) {
         size_t size = utf8_character_size(text + at, length - at);
         if (size == 0)

@@ -45,3 +45,8 @@ bool error_has_kind(const struct error *error, enum error_kind kind)
 {
     return error && error->kind == kind;
 }
+
+bool error_is_lasting(const struct error *error)
+{
+    return error_has_kind(error, ERROR_FINAL) || error_has_kind(error, ERROR_DENIED);
+}

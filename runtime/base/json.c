@@ -47,6 +47,11 @@ const cJSON *json_member(const cJSON *object, const char *name)
     return cJSON_IsObject(object) ? child_named(object, name, strlen(name)) : NULL;
 }
 
+const cJSON *json_member_any_case(const cJSON *object, const char *name)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItem(object, name) : NULL;
+}
+
 const char *json_text(const cJSON *node, const char *path)
 {
     const char *text = cJSON_GetStringValue(json_get(node, path));

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "numbers.h"
 #include "steps/saved_state.h"
 
 enum {
@@ -157,10 +158,11 @@ static struct progress reconsider(struct loop *loop, struct progress progress, b
     return progress;
 }
 
-static void pause_before_poll(struct loop *loop)
+static void pause_before_poll(struct loop *loop, struct progress progress)
 {
     millis until = millis_min(loop_step_deadline(loop), loop->schedule.hand_over);
-    millis pause = millis_min(poll_pause(loop->polls++), until - loop_now(loop));
+    millis pause = larger_of(poll_pause(loop->polls++), SECONDS(progress.pause_seconds));
+    pause = millis_min(pause, until - loop_now(loop));
     if (pause > 0)
         loop->aws.platform->sleep(pause);
     after_pause(loop);
@@ -195,11 +197,11 @@ static struct progress advance(struct loop *loop, bool is_first_step, int *steps
 
     if (progress.kind == PROGRESS_WAITING) {
         *steps_without_pause = 0;
-        pause_before_poll(loop);
+        pause_before_poll(loop, progress);
     } else if (progress.kind == PROGRESS_CHANGED) {
         /* A step that keeps asking for another look is slowed down to the pace of a wait. */
         if (++*steps_without_pause > MOST_STEPS_WITHOUT_PAUSE)
-            pause_before_poll(loop);
+            pause_before_poll(loop, progress);
         else
             loop->polls = 0;
     }

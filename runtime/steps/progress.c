@@ -27,6 +27,13 @@ struct progress again(const char *waiting_for, ...)
     return progress;
 }
 
+struct progress with_pause(struct progress progress, long seconds)
+{
+    if (is_waiting(progress) && seconds > progress.pause_seconds)
+        progress.pause_seconds = seconds;
+    return progress;
+}
+
 struct progress look_again(void)
 {
     return (struct progress){.kind = PROGRESS_CHANGED};
