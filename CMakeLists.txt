@@ -11,6 +11,13 @@ include(cmake/flags.cmake)
 include(cmake/libraries.cmake)
 
 file(GLOB_RECURSE handler_sources CONFIGURE_DEPENDS handlers/*.c)
+# The new layers are compiled, but not linked until the types use them.
+file(GLOB_RECURSE new_sources CONFIGURE_DEPENDS handlers/services/*.c handlers/bluegreen/*.c)
+list(REMOVE_ITEM handler_sources ${new_sources})
+add_library(new_layers OBJECT ${new_sources})
+target_include_directories(new_layers PRIVATE include/core handlers)
+target_link_libraries(new_layers PRIVATE libraries)
+
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 list(REMOVE_ITEM runtime_sources ${PROJECT_SOURCE_DIR}/runtime/main.c)
 

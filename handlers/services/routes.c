@@ -1,0 +1,143 @@
+#include "services/routes.h"
+
+#include "services/arn.h"
+#include "services/forward.h"
+
+enum {
+    HIGHEST_PRIORITY = 50000
+};
+
+const char *route_listener(const cJSON *route)
+{
+    return listener_of(json_text(route, "RuleArn"));
+}
+
+const char *route_address(const cJSON *route)
+{
+    if (json_flag(route, "IsDefault"))
+        return route_listener(route);
+    return json_text(route, "RuleArn");
+}
+
+const cJSON *route_actions(const cJSON *route)
+{
+    return json_get(route, "Actions");
+}
+
+const char *route_title(const cJSON *route)
+{
+    const char *listener = arn_resource(route_listener(route));
+    if (json_flag(route, "IsDefault"))
+        return text_format("The default action of %s", listener);
+    return text_format("Rule %s of %s", json_text(route, "Priority"), listener);
+}
+
+bool routes_send_traffic_to(const cJSON *routes, const char *group_arn)
+{
+    json_each(route, routes)
+        if (forward_weight(route_actions(route), group_arn) > 0)
+            return true;
+    return false;
+}
+
+long highest_free_priority(const cJSON *routes)
+{
+    const struct json_index *taken = json_index(routes, "Priority");
+    long priority = HIGHEST_PRIORITY;
+    while (priority > 0 && json_lookup(taken, text_format("%ld", priority)))
+        priority--;
+    return priority;
+}
+
+struct reply route_describe(struct aws *aws, const char *address)
+{
+    if (is_rule_arn(address))
+        return rule_describe(aws, address);
+    struct reply routes = reply_unless(routes_of_listener(aws, address), "ListenerNotFound");
+    return (struct reply){json_find(routes.body, "IsDefault", "true"), routes.error};
+}
+
+struct reply routes_of_listener(struct aws *aws, const char *listener_arn)
+{
+    cJSON *input = json_of("ListenerArn", listener_arn);
+    json_set_int(input, "PageSize", 400);
+    return aws_list(aws, AWS_ELB, "DescribeRules", input, "Rules");
+}
+
+struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
+{
+    struct reply listeners = listeners_of_load_balancer(aws, load_balancer_arn);
+    if (listeners.error)
+        return listeners;
+    cJSON *all = json_list();
+    json_each(listener, listeners.body) {
+        /* Somebody else's listener may go while this reads. */
+        struct reply routes =
+            reply_unless(routes_of_listener(aws, json_text(listener, "ListenerArn")), "ListenerNotFound");
+        if (routes.error)
+            return routes;
+        json_push_all(all, routes.body);
+    }
+    return reply_of(all);
+}
+
+const struct error *route_modify(struct aws *aws, const char *address, const cJSON *actions,
+                                 const cJSON *changes)
+{
+    if (!actions && json_is_empty(changes))
+        return NULL;
+    cJSON *input = json_object();
+    json_each(change, changes)
+        json_set(input, change->string, change);
+    if (is_rule_arn(address)) {
+        json_set(input, "Actions", actions);
+        json_set_text(input, "RuleArn", address);
+        return elb(aws, "ModifyRule", input).error;
+    }
+    json_set(input, "DefaultActions", actions);
+    json_set_text(input, "ListenerArn", address);
+    return elb(aws, "ModifyListener", input).error;
+}
+
+const struct error *route_delete(struct aws *aws, const char *address)
+{
+    if (is_rule_arn(address))
+        return reply_unless(elb(aws, "DeleteRule", json_of("RuleArn", address)), "RuleNotFound").error;
+    return reply_unless(elb(aws, "DeleteListener", json_of("ListenerArn", address)), "ListenerNotFound")
+        .error;
+}
+
+struct reply listeners_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
+{
+    const cJSON *input = json_of("LoadBalancerArn", load_balancer_arn);
+    return reply_unless(aws_list(aws, AWS_ELB, "DescribeListeners", input, "Listeners"),
+                        "LoadBalancerNotFound");
+}
+
+struct reply listener_describe(struct aws *aws, const char *listener_arn)
+{
+    const cJSON *input = json_with("ListenerArns", json_list_of(json_string(listener_arn)));
+    return reply_part(reply_unless(elb(aws, "DescribeListeners", input), "ListenerNotFound"), "Listeners.0");
+}
+
+struct reply rule_describe(struct aws *aws, const char *rule_arn)
+{
+    const cJSON *input = json_with("RuleArns", json_list_of(json_string(rule_arn)));
+    return reply_part(reply_unless(elb(aws, "DescribeRules", input), "RuleNotFound"), "Rules.0");
+}
+
+const struct error *rule_set_priority(struct aws *aws, const char *rule_arn, long priority)
+{
+    cJSON *move = json_of("RuleArn", rule_arn);
+    json_set_int(move, "Priority", priority);
+    const struct error *error =
+        elb(aws, "SetRulePriorities", json_with("RulePriorities", json_list_of(move))).error;
+    if (error_has_code(error, "PriorityInUse"))
+        return error_explain(error, "Priority %ld is taken by another rule; choose a free one.", priority);
+    return error;
+}
+
+bool is_route_not_found(const struct error *error)
+{
+    return error_has_code(error, "ListenerNotFound") || error_has_code(error, "RuleNotFound");
+}

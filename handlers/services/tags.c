@@ -1,0 +1,105 @@
+#include "services/tags.h"
+
+/* How one service spells the same three calls. */
+struct tagging_api {
+    enum aws_service service;
+    const char *read, *add, *remove;
+    const char *tags_path; /* in the reply to `read` */
+    bool takes_arn_list;
+};
+
+static const struct tagging_api *api_for(const char *arn)
+{
+    static const struct tagging_api codedeploy = {
+        AWS_CODEDEPLOY, "ListTagsForResource", "TagResource", "UntagResource", "Tags", false};
+    static const struct tagging_api load_balancing = {AWS_ELB,      "DescribeTags",           "AddTags",
+                                                      "RemoveTags", "TagDescriptions.0.Tags", true};
+    if (text_equal(text_field(arn, ':', 2), "codedeploy"))
+        return &codedeploy;
+    return &load_balancing;
+}
+
+static struct reply call(struct aws *aws, const char *arn, const char *operation, cJSON *input)
+{
+    if (api_for(arn)->takes_arn_list)
+        json_set(input, "ResourceArns", json_list_of(json_string(arn)));
+    else
+        json_set_text(input, "ResourceArn", arn);
+    return aws_call(aws, api_for(arn)->service, operation, input);
+}
+
+cJSON *tags_from_list(const cJSON *list)
+{
+    cJSON *tags = json_object();
+    json_each(tag, list)
+        json_set_text(tags, json_text(tag, "Key"), json_text(tag, "Value"));
+    return tags;
+}
+
+cJSON *tags_to_list(const cJSON *tags)
+{
+    cJSON *list = json_list();
+    json_each(tag, tags)
+        json_push(list, json_of("Key", tag->string, "Value", json_text(tag, "")));
+    return list;
+}
+
+long tags_counted(const cJSON *tags)
+{
+    long counted = 0;
+    json_each(tag, tags)
+        if (!text_starts_with(tag->string, "aws:"))
+            counted++;
+    return counted;
+}
+
+struct reply tags_read(struct aws *aws, const char *arn)
+{
+    cJSON *list = json_list();
+    /* Paged by hand: this one call spells its token unlike the rest of CodeDeploy. */
+    for (const cJSON *token = NULL;;) {
+        struct reply page = call(aws, arn, api_for(arn)->read, json_with("NextToken", token));
+        if (page.error)
+            return page;
+        json_push_all(list, json_get(page.body, api_for(arn)->tags_path));
+        token = json_get(page.body, "NextToken");
+        if (json_is_empty(token))
+            return reply_of(tags_from_list(list));
+    }
+}
+
+static const struct error *add(struct aws *aws, const char *arn, const cJSON *tags)
+{
+    if (json_is_empty(tags))
+        return NULL;
+    return call(aws, arn, api_for(arn)->add, json_with("Tags", tags_to_list(tags))).error;
+}
+
+static const struct error *drop(struct aws *aws, const char *arn, const cJSON *keys)
+{
+    if (json_is_empty(keys))
+        return NULL;
+    return call(aws, arn, api_for(arn)->remove, json_with("TagKeys", keys)).error;
+}
+
+const struct error *tags_write(struct aws *aws, const char *arn, const cJSON *current, const cJSON *wanted)
+{
+    cJSON *changed = json_object();
+    json_each(tag, wanted)
+        if (!json_is(json_member(current, tag->string), "", json_text(tag, "")))
+            json_set(changed, tag->string, tag);
+    cJSON *removed = json_list();
+    json_each(tag, current)
+        if (!json_member(wanted, tag->string))
+            json_push_text(removed, tag->string);
+
+    bool needs_room = tags_counted(wanted) + json_count(removed, "") > MOST_TAGS;
+    const struct error *error = NULL;
+    if (needs_room)
+        error = drop(aws, arn, removed);
+    if (!error)
+        error = add(aws, arn, changed);
+    if (!error && !needs_room)
+        error = drop(aws, arn, removed);
+    return error;
+}
