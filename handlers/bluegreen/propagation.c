@@ -1,0 +1,56 @@
+#include "bluegreen/propagation.h"
+
+#include "services/routes.h"
+#include "state.h"
+
+enum {
+    SECONDS_FOR_A_ROLE = 300,
+    SECONDS_FOR_A_ROUTE = 60 /* as long as Terraform allows */
+};
+
+/* When each was first missed. */
+struct propagation_state {
+    long role_refused_at;
+    long route_missed_at;
+};
+
+static struct propagation_state *propagation_state(struct run *run)
+{
+    static const struct saved_field fields[] = {
+        SAVED("roleRefusedAt", struct propagation_state, role_refused_at),
+        SAVED("routeMissedAt", struct propagation_state, route_missed_at),
+        {0},
+    };
+    return run_state(run, (struct saved_struct){"propagation", sizeof(struct propagation_state), fields});
+}
+
+static bool may_mean_new_role(const struct error *refusal)
+{
+    if (refusal->kind != ERROR_FINAL)
+        return false;
+    if (error_has_code(refusal, "InvalidTriggerConfigException") &&
+        text_contains(refusal->message, "Topic ARN"))
+        return true;
+    return error_has_code(refusal, "InvalidRoleException") ||
+           text_contains(refusal->message, "is not authorized to perform");
+}
+
+struct progress await_new_role(struct run *run, const struct error *refusal)
+{
+    if (!may_mean_new_role(refusal))
+        return failed(refusal);
+    if (run_may_wait(run, &propagation_state(run)->role_refused_at, SECONDS_FOR_A_ROLE))
+        return again("IAM to propagate the deployment group's role");
+    return failed(error_explain(refusal,
+                                "CodeDeploy cannot use the group's ServiceRoleArn. The role must trust "
+                                "codedeploy.amazonaws.com and have the policy AWSCodeDeployRoleForECS."));
+}
+
+struct progress await_new_route(struct run *run, struct progress progress)
+{
+    if (!is_route_not_found(progress.error))
+        return progress;
+    if (run_may_wait(run, &propagation_state(run)->route_missed_at, SECONDS_FOR_A_ROUTE))
+        return again("a new listener or rule to show (%s)", progress.error->code);
+    return progress;
+}
