@@ -1,0 +1,54 @@
+#include "bluegreen/capacity/give_back.h"
+
+#include "bluegreen/capacity/borrow.h"
+#include "bluegreen/capacity/repayment.h"
+#include "numbers.h"
+
+enum {
+    SECONDS_BETWEEN_LOOKS = 12
+};
+
+static struct progress repay_any_loan(struct run *run, const struct capacity_spec *spec,
+                                      struct group_ref group_ref)
+{
+    if (capacity_is_borrowed(run))
+        run_outlast_denials(run);
+    struct loan loan;
+    const struct error *error = loan_read(run->aws, spec, &loan);
+    /* A provider that may not read the group cannot have borrowed from it. */
+    if (error_has_kind(error, ERROR_DENIED) && !capacity_is_borrowed(run))
+        return done();
+    if (error || !loan.is_open)
+        return done_unless(error);
+
+    /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
+    run_outlast_denials(run);
+    struct reply group = deployment_group_describe(run->aws, group_ref);
+    if (group.error)
+        return failed(group.error);
+    return loan_repay(run, &loan, group_service(group.body));
+}
+
+static bool calls_for_another_look(const struct error *error)
+{
+    return error->kind == ERROR_UNCERTAIN || error->kind == ERROR_DENIED_FOR_NOW;
+}
+
+struct progress capacity_give_back(struct run *run, const struct capacity_spec *spec, struct group_ref group)
+{
+    if (!*spec->scaling_group)
+        return done();
+    struct progress progress = repay_any_loan(run, spec, group);
+    if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
+        progress = again("AWS to answer, so that instances can be given back");
+
+    if (progress.error && !calls_for_another_look(progress.error)) {
+        run_warn(run,
+                 "Instances borrowed from %s may not have been given back; the next event for this "
+                 "resource tries again. %s",
+                 spec->scaling_group, progress.error->message);
+        return done();
+    }
+    long until_closing = run_seconds_left(run) - SECONDS_KEPT_FOR_CLOSING;
+    return with_pause(progress, smaller_of(SECONDS_BETWEEN_LOOKS, until_closing));
+}

@@ -1,0 +1,14 @@
+/* Returning a loan's instances, one at a time: choose one, drain it, and terminate it once it is empty. */
+#pragma once
+
+#include "bluegreen/capacity/loan.h"
+#include "services/ecs.h"
+
+enum {
+    SECONDS_KEPT_FOR_CLOSING = 12 /* the loan, before the run's deadline */
+};
+
+/* One step. Done once the loan is closed, with a warning if instances had to stay. */
+CHECKED struct progress loan_repay(struct run *run, const struct loan *loan, struct service_ref service);
+/* Whether the instance that is being returned has time left. */
+bool repayment_may_wait(struct run *run);

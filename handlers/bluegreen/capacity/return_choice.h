@@ -1,0 +1,25 @@
+/* Which instance of an Auto Scaling group can be given back without costing a task its place. */
+#pragma once
+
+#include "services/ecs.h"
+
+/* A cluster, as the borrowing service sees it. */
+struct cluster_view {
+    struct service_ref service_ref;
+    const cJSON *service;
+    const cJSON *instances; /* all of the cluster's */
+};
+
+/* An instance's tasks, daemons aside. */
+struct occupancy {
+    long own; /* of the borrowing service */
+    long others;
+    long stopping; /* told to stop, and perhaps still finishing requests */
+};
+
+CHECKED const struct error *occupancy_read(struct aws *aws, const struct cluster_view *cluster,
+                                           const cJSON *instance, struct occupancy *found);
+/* Of the group's members: an empty one; else one whose tasks are the service's and fit elsewhere; else NULL.
+ */
+CHECKED struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,
+                                               const cJSON *members);

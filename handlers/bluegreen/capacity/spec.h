@@ -1,0 +1,15 @@
+/* What a deployment on EC2 is to do when its new tasks do not fit beside the old ones. */
+#pragma once
+
+#include "bluegreen/findings.h"
+
+struct capacity_spec {
+    enum check_mode check;     /* what too little room does, when nothing may be borrowed */
+    const char *scaling_group; /* the Auto Scaling group to borrow instances from, or "" */
+    const char *borrower;      /* whose loan it is */
+    long most_instances;       /* that may be borrowed */
+    /* It does not wait for room that others have borrowed, and is tried even if the room may not be counted.
+     */
+    bool is_urgent;
+    const char *how_to_raise_max_size; /* completes "raise it to 5 ..." */
+};
