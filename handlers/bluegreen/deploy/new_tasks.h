@@ -1,0 +1,8 @@
+/* CodeDeploy waits an hour for tasks that crash or cannot be placed. These give such a deployment up sooner.
+ */
+#pragma once
+
+#include "bluegreen/deploy/context.h"
+
+CHECKED const struct error *check_stopped_tasks(struct deploy *deploy);
+CHECKED const struct error *check_placement(struct deploy *deploy);

@@ -1,0 +1,208 @@
+#include "bluegreen/deploy/revert.h"
+
+#include <stdlib.h>
+
+#include "bluegreen/deployment_control.h"
+
+static bool runs_reverted_definition(const struct deploy *deploy, const cJSON *task_set)
+{
+    return text_equal(task_definition_name(json_text(task_set, "taskDefinition")),
+                      deploy->spec->reverted.task_definition);
+}
+
+/* Only the owner's latest release can be the one to revert: an older one may have the same hashes. */
+static const cJSON *deployment_to_revert(const struct deploy *deploy)
+{
+    struct marker own = deploy->spec->marker;
+    const cJSON *newest = NULL;
+    json_each(deployment, deploy->target.history) {
+        struct marker marker = marker_of(deployment);
+        if (!text_equal(marker.owner, own.owner) || !text_equal(marker.kind, MARKER_RELEASE))
+            continue;
+        /* This is no rollback at all, but a copy of a forward request that arrived after it had failed. */
+        if (text_equal(marker.request, own.request) && marker_goes(marker, own.from, own.to))
+            return NULL;
+        if (deployment_is_newer(deployment, newest))
+            newest = deployment;
+    }
+    if (!marker_goes(marker_of(newest), own.to, own.from))
+        return NULL;
+    return newest;
+}
+
+static const struct error *read_history(struct deploy *deploy)
+{
+    return deploy_target_read_history(deploy->run, &deploy->target, deploy->launch->last_seen);
+}
+
+/* When the group, pair or service may not be read, the history can still show that nothing was deployed. */
+static struct progress without_target(struct deploy *deploy, const struct error *error)
+{
+    if (error->kind != ERROR_DENIED)
+        return failed(error);
+    const struct error *unread = read_history(deploy);
+    if (error_has_kind(unread, ERROR_DENIED_FOR_NOW))
+        return failed(unread);
+    if (unread || deployment_to_revert(deploy))
+        return failed(error);
+    return deploy_nothing(deploy);
+}
+
+/* When the history may not be read, the service can still show that nothing was deployed. */
+static struct progress without_history(struct deploy *deploy, const struct error *error)
+{
+    if (error->kind != ERROR_DENIED)
+        return failed(error);
+    json_each(task_set, service_task_sets(deploy->target.pair.service))
+        if (runs_reverted_definition(deploy, task_set))
+            return failed(error);
+    run_warn(deploy->run, "No deployment was rolled back, and no task set runs the reverted release. %s",
+             error->message);
+    return deploy_nothing(deploy);
+}
+
+/* A missing group or permission may be the very thing that kept the reverted release from being deployed. */
+struct progress read_target_to_revert(struct deploy *deploy)
+{
+    const struct error *error = deploy_target_read(deploy->run->aws, deploy->spec->group, &deploy->target);
+    if (error)
+        return without_target(deploy, error);
+    if (!deploy->target.pair.service)
+        return deploy_nothing(deploy);
+    error = read_history(deploy);
+    if (error)
+        return without_history(deploy, error);
+    return done();
+}
+
+static bool is_live(const struct deploy *deploy, const cJSON *deployment)
+{
+    const cJSON *service = deploy->target.pair.service;
+    if (json_count(service, "taskSets") > 0)
+        return json_is(service_primary(service), "externalId", deployment_id(deployment));
+    return deployment_has_succeeded(deployment) && runs_reverted_definition(deploy, service_primary(service));
+}
+
+struct progress stop_reverted(void *subject)
+{
+    struct deploy *deploy = subject;
+    deploy->reverted = deployment_to_revert(deploy);
+    if (!deploy->reverted)
+        return deploy_nothing(deploy);
+
+    const char *id = deployment_id(deploy->reverted);
+    struct reply blocking = blocking_after(deploy->run, deploy->reverted);
+    if (blocking.body || blocking.error)
+        deploy->launch->last_seen = id;
+    if (blocking.error)
+        return failed(blocking.error);
+    if (blocking.body) {
+        const struct error *error = deployment_stop(deploy->run, deploy->reverted);
+        if (error)
+            return failed(error);
+        return again("deployment %s to be rolled back", id);
+    }
+    if (!is_live(deploy, deploy->reverted))
+        return deploy_nothing(deploy);
+
+    /* The service was read before the history, and CodeDeploy may have put it right in between. */
+    if (deployment_has_failed(deploy->reverted) &&
+        run_seconds_since(deploy->run, &deploy->launch->still_live_at) < SECONDS_FOR_THE_SERVICE_TO_SHOW)
+        return again("the service to show the rollback of %s", id);
+    return done();
+}
+
+/* `is_found` is set only if that deployment's AppSpec is JSON that CodeDeploy holds. */
+static const struct error *read_appspec(struct deploy *deploy, const char *id, struct appspec *appspec,
+                                        bool *is_found)
+{
+    if (!*id)
+        return NULL;
+    struct reply revision = deployment_revision(deploy->run->aws, deploy->spec->group.application, id);
+    if (error_is_lasting(revision.error)) {
+        run_warn(deploy->run,
+                 "The earlier AppSpec could not be read, so the template's settings are restored. %s",
+                 revision.error->message);
+        return NULL;
+    }
+    if (!revision.body)
+        return revision.error;
+
+    const char *content = text_or(json_text(revision.body, "appSpecContent.content"),
+                                  json_text(revision.body, "string.content"));
+    *is_found = appspec_parse(content, appspec);
+    if (!*is_found)
+        run_warn(deploy->run,
+                 "The earlier AppSpec is YAML or in S3, so its task definition is restored with the "
+                 "template's settings and hooks.");
+    return NULL;
+}
+
+static struct release release_in_marker(const struct deploy *deploy, struct marker marker, bool has_appspec)
+{
+    struct release release = release_described(NULL, NULL);
+    release.container_name = text_field(marker.at, ':', 1);
+    if (*release.container_name)
+        release.container_port = strtol(marker.at, NULL, 10);
+
+    /* A marker has no room for a very long family. The AppSpec has it, or else it is taken to be unchanged.
+     */
+    const char *family = text_field(deploy->spec->appspec.release.task_definition, ':', 0);
+    if (*marker.was != ':')
+        release.task_definition = marker.was;
+    else if (!has_appspec)
+        release.task_definition = text_format("%s%s", family, marker.was);
+    return release;
+}
+
+static void warn_that_it_stays(struct deploy *deploy, const char *setting)
+{
+    run_warn(deploy->run, "The earlier %s is not recorded anywhere, so the reverted one stays.", setting);
+}
+
+/* A setting that the reverted release added has no earlier value, unless the service has kept its first. */
+static void recall_added_settings(struct deploy *deploy, struct release *release)
+{
+    struct release reverted = deploy->spec->reverted;
+    struct release first = release_described(deploy->target.pair.service, NULL);
+    if (*reverted.container_name && !*release->container_name)
+        warn_that_it_stays(deploy, "ContainerName");
+    if (reverted.container_port && !release->container_port)
+        warn_that_it_stays(deploy, "ContainerPort");
+
+    if (reverted.network && !release->network) {
+        if (first.network && !json_alike(first.network, reverted.network))
+            release->network = first.network;
+        else
+            warn_that_it_stays(deploy, "NetworkConfiguration");
+    }
+    if (*reverted.platform_version && !*release->platform_version) {
+        if (*first.platform_version && !text_equal(first.platform_version, reverted.platform_version))
+            release->platform_version = first.platform_version;
+        else
+            warn_that_it_stays(deploy, "PlatformVersion");
+    }
+    if (reverted.strategy && !release->strategy) {
+        if (first.strategy && !json_alike(first.strategy, reverted.strategy))
+            release->strategy = first.strategy;
+        else
+            warn_that_it_stays(deploy, "CapacityProviderStrategy");
+    }
+}
+
+const struct error *recall_replaced_release(struct deploy *deploy, struct appspec *appspec)
+{
+    struct marker marker = marker_of(deploy->reverted);
+    struct appspec earlier;
+    bool has_appspec = false;
+    const struct error *error = read_appspec(deploy, marker.by, &earlier, &has_appspec);
+    if (error)
+        return error;
+    if (has_appspec) {
+        appspec->release = release_completed(earlier.release, appspec->release);
+        appspec->hooks = earlier.hooks;
+    }
+    appspec->release = release_completed(release_in_marker(deploy, marker, has_appspec), appspec->release);
+    recall_added_settings(deploy, &appspec->release);
+    return NULL;
+}

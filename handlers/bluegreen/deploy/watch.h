@@ -1,0 +1,8 @@
+/* The phases that follow a deployment until it has done what was asked. A poll makes at most three calls. */
+#pragma once
+
+#include "bluegreen/deploy/context.h"
+
+CHECKED struct progress await_shift(void *subject);
+CHECKED struct progress await_health(void *subject);
+CHECKED struct progress await_termination(void *subject);
