@@ -25,7 +25,6 @@ struct request {
     const cJSON *old_properties;
     struct run *run;
     struct aws *aws; /* the run's */
-    cJSON *state;
 };
 
 typedef struct progress (*step)(struct request *req);
@@ -51,17 +50,34 @@ struct resource_type {
     step remove;
     /* Optional. Takes back what `apply` has under way when it fails, times out or is cancelled. */
     step undo;
+
+    /* For the rollback policy below. Without these, a rollback that cannot finish fails. */
+    const char *if_rollback_gives_up; /* a sentence for the warning, saying what was left as it is */
+    cJSON *(*attributes_as_they_are)(struct request *req);
 };
 
 /* Every type, up to a NULL. */
 extern const struct resource_type *const resource_types[];
-/* A hand-over payload that release 0.1.0 wrote, as this release would have written it. */
+/* A hand-over payload of version 1, as this release would have written it. */
 cJSON *hand_over_from_version_1(const cJSON *payload);
 
-long request_seconds_in(struct request *req, const char *stopwatch);
-const char *request_rollback_obstacle(const struct request *req, struct progress progress);
-CHECKED bool request_excuse_rollback(struct request *req, struct progress progress, const char *consequence);
-CHECKED struct progress request_outlast_denial(struct request *req, struct progress progress);
+/*
+ * The rollback policy, which the engine applies to every type.
+ *
+ * 1. A denied call is tried again for 10 seconds, since the provider's own role may be rolling back too.
+ * 2. A rollback is blocked when a denial or a refusal lasts, or when its time runs out. Failing would leave
+ * the stack stuck, so it gives up instead: it warns, runs `undo`, and succeeds with the id that it had.
+ *
+ * A type only marks the parts of its work that are exceptions to the second rule. Outside a rollback, these
+ * functions change nothing.
+ */
+
+/* A part whose absence would be unsafe: if it is blocked, the rollback fails. */
+CHECKED struct progress rollback_must_finish(struct request *req, struct progress progress);
+/* A part that the rest can do without: if it is blocked, this warns of the consequence and returns done(). */
+CHECKED struct progress rollback_may_skip(struct request *req, struct progress progress,
+                                          const char *consequence);
+bool rollback_is_blocked(const struct request *req, struct progress progress);
 
 /*
  * Asked by a Delete whose id is not one that its type returns. The Create failed or was cancelled, and what

@@ -2,10 +2,10 @@
 
 #include "cfn/catalogue.h"
 #include "cfn/hand_over.h"
+#include "cfn/rollback.h"
 #include "cfn/schedule.h"
 #include "cfn/stack_watch.h"
 #include "cfn/validation.h"
-#include "state.h"
 
 struct progress done_with(struct request *req, const char *id, const cJSON *attributes)
 {
@@ -16,12 +16,9 @@ struct progress done_with(struct request *req, const char *id, const cJSON *attr
 
 static const struct error *begin_step(struct context *context)
 {
-    static const struct saved_field fields[] = {{"keys", SAVED_JSON, 0, NULL}, {0}};
-    cJSON **loose = run_state(&context->loop.run, (struct saved_struct){"loose", sizeof(cJSON *), fields});
-    if (!cJSON_IsObject(*loose))
-        *loose = json_object();
-    context->request.state = *loose;
-    return stack_watch_begin(context);
+    const struct error *error = stack_watch_begin(context);
+    rollback_begin_step(context);
+    return error;
 }
 
 static struct progress apply(void *subject)
@@ -30,7 +27,7 @@ static struct progress apply(void *subject)
     const struct error *error = begin_step(context);
     if (error)
         return failed(error);
-    return context->type->apply(&context->request);
+    return rollback_judge(context, context->type->apply(&context->request));
 }
 
 static struct progress undo(void *subject)
@@ -129,8 +126,11 @@ static struct verdict run_steps(struct context *context, const cJSON *saved)
     struct outcome outcome = loop_run(&context->loop, saved);
     if (outcome.was_handed_over)
         return (struct verdict){.kind = VERDICT_HANDED_OVER};
-    if (outcome.failure)
+    if (!outcome.failure)
+        return succeed(context);
+    if (!rollback_has_given_up(context, outcome))
         return fail(context, outcome);
+    context->attributes = context->type->attributes_as_they_are(&context->request);
     return succeed(context);
 }
 

@@ -1,9 +1,9 @@
 /* The input is a byte that chooses the type, a line with an id, an ARN or a marker, then AWS's replies. */
 #include "base/encoding.h"
-#include "domain/arn.h"
-#include "domain/marker.h"
+#include "bluegreen/marker.h"
 #include "example_event.h"
 #include "fuzzed_aws.h"
+#include "services/arn.h"
 #include "target.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* When a template's actions mean what a listener has, and which weights are written when they do not. */
-#include "domain/forward.h"
-#include "domain/traffic.h"
-#include "listener/actions.h"
+#include "bluegreen/traffic.h"
+#include "resources/listener/actions.h"
+#include "services/forward.h"
 #include "suite.h"
 
 #define NONE NOT_IN_ACTION

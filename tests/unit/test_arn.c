@@ -1,4 +1,4 @@
-#include "domain/arn.h"
+#include "services/arn.h"
 #include "suite.h"
 
 #define ELB "arn:aws-cn:elasticloadbalancing:cn-north-1:111122223333:"

@@ -1,5 +1,6 @@
-#include "association/attach.h"
-#include "domain/forward.h"
+#include "bluegreen/attach.h"
+#include "services/forward.h"
+#include "services/routes.h"
 #include "suite.h"
 
 static const struct pair pair = {

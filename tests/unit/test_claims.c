@@ -1,4 +1,4 @@
-#include "domain/claims.h"
+#include "resources/common/claims.h"
 #include "suite.h"
 
 static cJSON *after(const char *owner, const cJSON *tags, const cJSON *made, const cJSON *found,

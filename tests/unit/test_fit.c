@@ -1,4 +1,5 @@
-#include "capacity/fit.h"
+#include "bluegreen/capacity/fit.h"
+#include "services/container_instances.h"
 #include "suite.h"
 
 static cJSON *resources(long cpu, long memory, const char *ports)

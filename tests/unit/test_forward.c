@@ -1,5 +1,5 @@
 /* Reading a forward action, and turning a described list of actions into one that AWS takes. */
-#include "domain/forward.h"
+#include "services/forward.h"
 #include "suite.h"
 
 #define BLUE_AND_GREEN "[{'TargetGroupArn':'blue','Weight':1},{'TargetGroupArn':'green','Weight':0}]"

@@ -1,6 +1,6 @@
 /* Which group of a pair is live when no task set says so, and how its members are recognised. */
-#include "domain/pair.h"
-#include "domain/routes.h"
+#include "bluegreen/pair.h"
+#include "services/routes.h"
 #include "suite.h"
 
 #define GROUP_ARN(name_and_id) "arn:aws:elasticloadbalancing:us-east-1:111122223333:targetgroup/" name_and_id

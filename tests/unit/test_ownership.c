@@ -1,5 +1,5 @@
 /* The tags here are a stored format. If one of these fails, change the code and not the test. */
-#include "domain/ownership.h"
+#include "resources/common/ownership.h"
 #include "suite.h"
 
 #define OWNER(name) "'cfn-bluegreen:owner':'" name "'"

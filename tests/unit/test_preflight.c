@@ -1,5 +1,5 @@
 /* The checks that only a deployment has, and the edges that a stack cannot easily be put in. */
-#include "domain/preflight.h"
+#include "bluegreen/preflight.h"
 #include "suite.h"
 
 #define ELB "arn:aws:elasticloadbalancing:us-east-1:111122223333:"
@@ -12,21 +12,24 @@
     "{'TargetGroupArn':'green','Weight':0}]}}"
 
 static struct pair pair;
+static struct release release;
 
 static struct preflight sound_deployment(void)
 {
     pair = (struct pair){
         .members = {{"blue", "blue", json("{'TargetType':'ip'}"), NULL},
                     {"green", "green", json("{'TargetType':'ip'}"), NULL}},
+        .service_ref = {"main", "web"},
         .service = json("{'deploymentController':{'type':'CODE_DEPLOY'}}"),
         .live = "blue",
         .idle = "green",
     };
+    release = (struct release){.task_definition = "web:2", .container_name = "web", .container_port = 80};
     return (struct preflight){
         .group = json("{'loadBalancerInfo':{'targetGroupPairInfoList':[{'prodTrafficRoute':"
                       "{'listenerArns':['" ELB "listener/app/front/1/443']}}]}}"),
         .pair = &pair,
-        .release = json("{'TaskDefinition':'web:2','ContainerName':'web','ContainerPort':80}"),
+        .release = &release,
         .traffic_must_be_right = true,
         .task_definition = json("{'status':'ACTIVE','networkMode':'awsvpc','containerDefinitions':"
                                 "[{'name':'web','portMappings':[{'containerPort':80,'hostPort':80}]}]}"),
@@ -34,14 +37,23 @@ static struct preflight sound_deployment(void)
     };
 }
 
+static struct findings findings_of(struct preflight subject)
+{
+    struct findings findings = {0};
+    preflight_check(&subject, &findings);
+    return findings;
+}
+
 static const char *failures(struct preflight subject)
 {
-    return json_join(preflight_judge(&subject).failures, " ");
+    struct findings findings = findings_of(subject);
+    return findings_summary(&findings, SEVERITY_FAIL);
 }
 
 static const char *warnings(struct preflight subject)
 {
-    return json_join(preflight_judge(&subject).warnings, " ");
+    struct findings findings = findings_of(subject);
+    return findings_summary(&findings, SEVERITY_WARN);
 }
 
 TEST(a_sound_deployment_has_no_finding)
@@ -71,9 +83,10 @@ TEST(an_inactive_task_definition_fails_only_a_deployment)
 TEST(a_release_needs_its_container_and_its_port)
 {
     struct preflight subject = sound_deployment();
-    subject.release = json("{'ContainerName':'app','ContainerPort':80}");
+    release.container_name = "app";
     assert_contains(failures(subject), "no container named app, only web");
-    subject.release = json("{'ContainerName':'web','ContainerPort':81}");
+    release.container_name = "web";
+    release.container_port = 81;
     assert_contains(failures(subject), "no mapping for port 81");
 }
 
@@ -92,4 +105,17 @@ TEST(a_missing_production_listener_fails)
     struct preflight subject = sound_deployment();
     subject.routes = json("[" DEFAULT_ROUTE("80", TO("red")) "]");
     assert_contains(failures(subject), "listener/app/front/1/443 does not exist");
+}
+
+TEST(a_finding_has_a_code_a_severity_a_resource_a_text_and_a_remedy)
+{
+    struct preflight subject = sound_deployment();
+    subject.routes = json("[" DEFAULT_ROUTE("443", TO("green")) "]");
+    const struct finding *finding = findings_of(subject).first;
+    assert_string_equal(finding->code, "ProductionRouteToIdleGroup");
+    assert_int_equal(finding->severity, SEVERITY_FAIL);
+    assert_string_equal(finding->resource, ELB "listener/app/front/1/443");
+    assert_contains(finding->text, "sends traffic to the idle group green");
+    assert_string_equal(finding->remedy, "point it at blue");
+    assert_null(finding->next);
 }

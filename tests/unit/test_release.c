@@ -1,6 +1,5 @@
-#include "deployment/diagnosis.h"
-#include "deployment/release.h"
-#include "domain/marker.h"
+#include "bluegreen/deploy/diagnosis.h"
+#include "resources/deployment/request_spec.h"
 #include "suite.h"
 
 static const char stored_marker[] = "cfn-bluegreen:1 owner=aaaa-bbbb kind=release request=11 operation=22 "
@@ -45,24 +44,39 @@ TEST(an_update_deploys_only_a_changed_release_that_is_not_live)
         {"{'TaskDefinition':'web:9','PlatformVersion':'1.3.0'}",
          "{'TaskDefinition':'web:9','PlatformVersion':'LATEST'}", true},
     };
-    const cJSON *live = json("{'TaskDefinition':'web:9','PlatformVersion':'1.3.0'}");
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(release_needs_deploying(json(cases[i].new), json(cases[i].old), live),
-                         cases[i].deploys);
+    const cJSON *service = json("{'taskDefinition':'web:9','platformVersion':'1.3.0'}");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct request req = {REQUEST_UPDATE,
+                              .owner = "s-a",
+                              .request_id = "r",
+                              .operation = "p",
+                              .properties = json(cases[i].new),
+                              .old_properties = json(cases[i].old)};
+        struct deploy_spec spec = spec_of_request(&req);
+        bool deploys = spec.when == DEPLOY_ALWAYS ||
+                       (spec.when == DEPLOY_IF_DIFFERENT && spec_would_change(&spec, service));
+        assert_int_equal(deploys, cases[i].deploys);
+    }
 }
 
 TEST(an_appspec_is_read_back_in_any_letter_case_and_only_as_json)
 {
-    const cJSON *release =
-        json("{'TaskDefinition':'web:2','ContainerName':'web','ContainerPort':80,'PlatformVersion':'1.4.0'}");
-    cJSON *read = release_in_appspec(
-        appspec_of(release, "arn:aws:ecs:us-east-1:1:task-definition/web:2", json("{'AfterInstall':'f'}")));
-    assert_json(json_get(read, "Hooks"), "{'AfterInstall':'f'}");
-    assert_true(json_alike(release_of(read), release));
+    struct release release = {
+        "web:2", "web",
+        80,      json("{'Subnets':['a'],'SecurityGroups':['g'],'AssignPublicIp':'ENABLED'}"),
+        "1.4.0", json("[{'CapacityProvider':'FARGATE','Base':1,'Weight':2}]")};
+    struct appspec read;
+    assert_true(appspec_parse(appspec_print((struct appspec){release, json("{'AfterInstall':'f'}")},
+                                            "arn:aws:ecs:us-east-1:1:task-definition/web:2"),
+                              &read));
+    assert_json(read.hooks, "{'AfterInstall':'f'}");
+    assert_false(release_differs(release, read.release));
+    assert_false(release_differs(read.release, release));
 
-    read = release_in_appspec(quoted("{'resources':[{'x':{'properties':{'taskDefinition':'web:3'}}}]}"));
-    assert_string_equal(json_text(read, "TaskDefinition"), "web:3");
-    assert_null(release_in_appspec("version: 0.0\nResources: []"));
+    assert_true(
+        appspec_parse(quoted("{'resources':[{'x':{'properties':{'taskDefinition':'web:3'}}}]}"), &read));
+    assert_string_equal(read.release.task_definition, "web:3");
+    assert_false(appspec_parse("version: 0.0\nResources: []", &read));
 }
 
 TEST(only_the_new_task_sets_unplanned_stops_count_as_failures)

@@ -1,6 +1,6 @@
 /* Targets as sets, and whose they are. */
-#include "registration/roster.h"
-#include "registration/targets.h"
+#include "resources/registration/group_targets.h"
+#include "services/targets.h"
 #include "suite.h"
 
 static cJSON *listed(const char *targets)
@@ -55,13 +55,13 @@ TEST(a_claimant_holds_what_it_lists_or_claims_and_an_anonymous_one_what_it_lists
 {
     struct claims none = claims_of("arn", json_object(), "me");
     const cJSON *tags = claims_changed(&none, json("['made:80']"), json("['found:80']"), NULL);
-    struct roster roster = {json("{'Port': 80}"), "arn",
-                            listed("[{'Id': 'made'}, {'Id': 'found'}, {'Id': 'foreign'}]"),
-                            claims_of("arn", tags, "me")};
-    assert_json(target_names(roster_own(&roster, roster.registered, CLAIM_MADE)), "['made:80']");
-    assert_json(target_names(roster_holdings(&roster, json("[{'Id': 'new'}]"))),
+    struct group_targets group = {json("{'Port': 80}"), "arn",
+                                  listed("[{'Id': 'made'}, {'Id': 'found'}, {'Id': 'foreign'}]"),
+                                  claims_of("arn", tags, "me")};
+    assert_json(target_names(group_targets_claimed(&group, group.registered, CLAIM_MADE)), "['made:80']");
+    assert_json(target_names(group_targets_held(&group, json("[{'Id': 'new'}]"))),
                 "['new:80', 'made:80', 'found:80']");
 
-    struct roster anonymous = roster_seen_by(&roster, "");
-    assert_json(target_names(roster_holdings(&anonymous, json("[{'Id': 'new'}]"))), "['new:80']");
+    struct group_targets anonymous = group_targets_seen_by(&group, "");
+    assert_json(target_names(group_targets_held(&anonymous, json("[{'Id': 'new'}]"))), "['new:80']");
 }

@@ -326,7 +326,7 @@ def rollback_outlasts_a_denial(play: Play) -> None:
     deploy_for_good(play)
     play.obstruct("deny", "DescribeServices")
     play.start(play.rollback())
-    play.run_to("AWS to allow the rollback")
+    play.run_to("AWS to allow")
     play.mend()
     play.swap()
 

@@ -103,7 +103,7 @@ def rollback_outlasts_a_denial(play: Play) -> None:
     play.succeed(play.update(REGISTRATION.change))
     play.obstruct("deny", "RegisterTargets")
     play.start(play.rollback())
-    play.run_to("AWS to allow the rollback")
+    play.run_to("AWS to allow")
     play.mend()
     play.swap()
 

@@ -194,7 +194,7 @@ def rollback_outlasts_a_denial(play: Play) -> None:
     play.succeed(play.update(ASSOCIATION.change))
     play.obstruct("deny", "DeleteRule")
     play.start(play.rollback())
-    play.run_to("AWS to allow the rollback")
+    play.run_to("AWS to allow")
     play.mend()
     play.swap()
 

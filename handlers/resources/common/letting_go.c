@@ -1,0 +1,41 @@
+#include "resources/common/letting_go.h"
+
+#include "resources/common/ownership.h"
+
+static struct progress delete_or_release(struct request *req, const struct owned_kind *kind,
+                                         struct reply found, const cJSON *properties)
+{
+    if (!found.body)
+        return done_unless(found.error);
+    const char *arn = kind->arn_of(req, found.body);
+    struct reply tags = tags_read(req->aws, arn);
+    if (tags.error && kind->is_gone(req, found.body, tags.error))
+        return done();
+    if (tags.error)
+        return failed(tags.error);
+    if (ownership_lets_request_delete(req, tags.body))
+        return kind->remove(req, found.body, properties);
+    return done_unless(tags_write(req->aws, arn, tags.body, ownership_released(tags.body, req->owner)));
+}
+
+struct progress let_go(struct request *req, const struct owned_kind *kind, struct reply found)
+{
+    return delete_or_release(req, kind, found, req->properties);
+}
+
+struct progress let_go_of_remains(struct request *req, const struct owned_kind *kind)
+{
+    if (!request_may_clear_remains(req))
+        return done();
+    return let_go(req, kind, kind->find_made_from(req, kind->details, req->properties));
+}
+
+struct progress let_go_of_failed_replacement(struct request *req, const struct owned_kind *kind,
+                                             const char *present_arn)
+{
+    struct reply found = kind->find_made_from(req, kind->details, req->old_properties);
+    if (found.body && text_equal(kind->arn_of(req, found.body), present_arn))
+        return done();
+    return rollback_may_skip(req, delete_or_release(req, kind, found, req->old_properties),
+                             text_format("A %s that the failed update made may be left.", kind->noun));
+}

@@ -1,0 +1,55 @@
+#include "resources/group/pair_change.h"
+
+#include "bluegreen/deployment_control.h"
+#include "bluegreen/marker.h"
+#include "resources/common/ownership.h"
+#include "resources/common/request_pair.h"
+#include "services/routes.h"
+
+static const struct error *check_new_pair(struct aws *aws, const cJSON *group, const struct pair *pair)
+{
+    const cJSON *old_pair = group_target_groups(group);
+    if (pair_includes_all(pair, old_pair))
+        return NULL;
+    struct reply routes =
+        reply_unless(routes_of_listener(aws, group_production_listener(group)), "ListenerNotFound");
+    if (routes.error)
+        return routes.error;
+    return pair_check_successor(aws, pair, old_pair, routes.body);
+}
+
+static const struct error *end_termination_wait(struct request *req, const cJSON *deployment)
+{
+    if (is_of_same_stack(marker_of(deployment).owner, req->owner))
+        return deployment_end_termination_wait(req->run, deployment);
+    const char *id = deployment_id(deployment);
+    return error_new("Deployment %s, which this stack did not start, is in its termination wait, and the "
+                     "service and LoadBalancerInfo cannot change until it ends. To end it now: aws deploy "
+                     "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
+                     id, id);
+}
+
+static struct progress await_free_group(struct request *req, const cJSON *group)
+{
+    struct blocking_deployment blocking =
+        blocking_examine(req->run, blocking_in_group(req->run, group), group_service(group));
+    if (blocking.error || !blocking.deployment)
+        return done_unless(blocking.error);
+    if (blocking.is_in_termination_wait) {
+        const struct error *error = end_termination_wait(req, blocking.deployment);
+        if (error)
+            return failed(error);
+    }
+    return again("deployment %s to end before LoadBalancerInfo changes", deployment_id(blocking.deployment));
+}
+
+struct progress clear_way_for_pair(struct request *req, const cJSON *group, const struct pair *pair)
+{
+    struct progress progress = await_return_to_pair(req, pair);
+    if (!is_done(progress))
+        return progress;
+    const struct error *error = check_new_pair(req->aws, group, pair);
+    if (error)
+        return failed(error);
+    return await_free_group(req, group);
+}

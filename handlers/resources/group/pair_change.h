@@ -1,0 +1,8 @@
+/* Writing a group's loadBalancerInfo can rewrite its listeners, so the way has to be clear first. */
+#pragma once
+
+#include "bluegreen/pair.h"
+#include "handler.h"
+
+/* Done when the described group may be given that pair. */
+CHECKED struct progress clear_way_for_pair(struct request *req, const cJSON *group, const struct pair *pair);
