@@ -10,11 +10,10 @@ ROLLED_BACK = ("ROLLBACK_COMPLETE", "UPDATE_ROLLBACK_COMPLETE")
 def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) -> list[str]:
     """What is wrong with the outcome. Each exception to the rule has a function below that explains it."""
     if outcome.status == clean.status:
-        left = differences(outcome.state, clean.state)
-        wrong = [str(each) for each in left if not _stays_borrowed(fault, each, outcome)]
+        wrong = [str(each) for each in differences(outcome.state, clean.state)]
         left = [each for given in outcome.attributes for each in differences(given, clean.attributes[0])]
         wrong += [f"attribute {each}" for each in left if not _could_not_be_read(scenario, each, outcome)]
-        again = _rollback_looks_like_an_update(scenario, fault) or _restoration_was_stopped(scenario, fault)
+        again = _rollback_looks_like_an_update(scenario, fault)
         if outcome.deployments not in (clean.deployments, clean.deployments + again):
             wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
     elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
@@ -55,18 +54,6 @@ def _stays_after_traffic_moved(scenario: Scenario, outcome: Outcome, clean: Outc
     return scenario.name == "EcsDeployment-deploy-on-create" and not differences(outcome.state, clean.state)
 
 
-def _stays_borrowed(fault: Fault, left: Difference, outcome: Outcome) -> bool:
-    """Instances that the role may not terminate go back into service, with a warning."""
-    return (
-        (fault.kind, fault.operation) == ("deny", "TerminateInstanceInAutoScalingGroup")
-        and "could not be given back" in outcome.warnings
-        and (
-            left.path.endswith("/DesiredCapacity")
-            or (left.path == "/ecs/instances/main" and set(left.found) == {"ACTIVE"})
-        )
-    )
-
-
 def _could_not_be_read(scenario: Scenario, attribute: Difference, outcome: Outcome) -> bool:
     """A group reads its pair only for the pre-flight checks, which a denial turns into a warning."""
     is_of_the_pair = scenario.subject.name == "EcsDeploymentGroup" and "TargetGroup" in attribute.path
@@ -85,9 +72,3 @@ def _update_looks_like_a_rollback(scenario: Scenario, fault: Fault) -> bool:
 def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
     """Only DescribeStacks tells them apart. An Update deploys the old release; a rollback stops the new."""
     return scenario.name == "EcsDeployment-rollback" and fault == Fault("deny", "DescribeStacks", 1)
-
-
-def _restoration_was_stopped(scenario: Scenario, fault: Fault) -> bool:
-    """A request stops a deployment that it may not watch, so the continued rollback has to make another."""
-    is_watching = fault.operation in ("GetDeployment", "GetDeploymentTarget")
-    return scenario.name == "EcsDeployment-restore" and fault.kind == "deny" and is_watching

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from contract.scenarios import Scenario
-from contract.site import LOGICAL_ID, Site
+from contract.site import Site
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
@@ -82,8 +82,6 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
         site.delete()
     elif status == "UPDATE_ROLLBACK_FAILED" and only_the_rollback:
         _continue_rollback(site)
-    if fault and _was_put_off(site, scenario, fault):
-        _send_the_next_event(site)
     return Outcome(
         status=site.stack.status,
         reason=reason,
@@ -101,21 +99,6 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
 def faults_of(clean: Outcome) -> list[Fault]:
     at_calls = [Fault(kind, *place) for place in _places(clean.calls) for kind in (*PASSING, *FATAL)]
     return [*map(Fault, DUPLICATES), *at_calls]
-
-
-def _was_put_off(site: Site, scenario: Scenario, fault: Fault) -> bool:
-    """A denial does not fail a rollback, or a good release that cannot give its instances back.
-
-    The answer must warn of it, and the next event must finish the work.
-    """
-    may_warn = scenario.title in ("rollback", "surge") and fault.operation != "DescribeStacks"
-    return fault.kind == "deny" and may_warn and "AccessDenied" in site.attributes.get("Warnings", "")
-
-
-def _send_the_next_event(site: Site) -> None:
-    status, properties = site.stack.status, site.stack.resources[LOGICAL_ID].properties
-    site.send("Update", properties | {"ServiceTimeout": 3000}, old=properties, physical_id=site.id)
-    site.stack.enter(status)
 
 
 def _places(calls: list[Call]) -> Iterator[tuple[str, int]]:

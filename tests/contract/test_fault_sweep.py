@@ -50,6 +50,9 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         ("EcsDeployment-restore", "kill", "CreateDeployment"),
         # A rollback gave up at the first denial, and left a rule that no later event would remove.
         ("TargetGroupAssociation-rollback", "deny", "DeleteRule"),
+        ("BlueGreenListenerRule-rollback", "deny", "ModifyRule"),
+        # One denial left borrowed instances running.
+        ("EcsDeployment-surge", "deny", "TerminateInstanceInAutoScalingGroup"),
     ],
 )
 def test_a_fault_that_once_did_harm(name, kind, operation, switches):

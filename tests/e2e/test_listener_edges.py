@@ -93,6 +93,16 @@ def test_a_denied_read_does_not_fail_the_rollback_too(aws, kind):
     assert "ecs:DescribeServices" in site.warnings(kind)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_one_denied_call_does_not_keep_a_rollback_from_bringing_the_login_back(aws, kind):
+    site = RoutedService(aws, **{kind: with_login(kind)})
+    aws.cloudformation.fail_after(kind)
+    aws.gateway.inject("deny", f"Modify{kind}", nth=2)
+    site.failed_edit(kind, **{ACTIONS[kind]: [forward()]})
+    assert [action["Type"] for action in site.route(kind).actions] == ["authenticate-oidc", "forward"]
+    assert (len(aws.gateway.calls(f"Modify{kind}")), site.warnings(kind)) == (3, "")
+
+
 def test_a_rollback_succeeds_when_a_deleted_rule_cannot_be_made_again(aws):
     site = RoutedService(aws, Rule=with_login("Rule"))
     site.edit("Rule", **with_login("Rule", None))
