@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from json_schema import schema_of
-from reference_tables import with_tables
+from reference_tables import pages_with_tables
 
 ROOT = Path(__file__).resolve().parents[1]
-REFERENCE = ROOT / "docs/resources.md"
+REFERENCE = ROOT / "docs/resources"
 LONGEST_LINE = 240
 
 
@@ -20,10 +20,8 @@ def describe(bootstrap: Path) -> list[dict[str, Any]]:
 
 def generated_files(bootstrap: Path) -> dict[Path, str]:
     types = describe(bootstrap)
-    files = {
-        REFERENCE: with_tables(REFERENCE.read_text(), types),
-        ROOT / "templates/lint/types.json": _as_text(_without_defaults(types)) + "\n",
-    }
+    files = pages_with_tables(REFERENCE, types)
+    files[ROOT / "templates/lint/types.json"] = _as_text(_without_defaults(types)) + "\n"
     for each in types:
         name = each["name"].removeprefix("Custom::")
         files[ROOT / f"templates/schema/{name}.json"] = _as_text(schema_of(each)) + "\n"

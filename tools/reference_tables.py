@@ -1,20 +1,38 @@
-"""The property and attribute tables of docs/resources.md, which go between markers."""
+"""The property and attribute tables of the pages in docs/resources/, which go between markers."""
 
 import json
-import re
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
 
-MARKED = re.compile(r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
+END_MARKER = "<!-- end -->"
 
 
-def with_tables(page: str, types: list[Json]) -> str:
-    by_name = {each["name"]: each for each in types}
-    if unmatched := by_name.keys() ^ {match[2] for match in MARKED.finditer(page)}:
-        raise ValueError(f"The types and the page's markers differ in {', '.join(sorted(unmatched))}")
+def pages_with_tables(folder: Path, types: list[Json]) -> dict[Path, str]:
+    """The new text of each type's page. Members that several types share are listed for the first of them."""
     tables = Tables()
-    return MARKED.sub(lambda match: f"{match[1]}{tables.of_type(by_name[match[2]])}\n{match[3]}", page)
+    pages = {}
+    for described in types:
+        path = folder / page_name(described["name"])
+        before, after = _text_around_tables(path, described["name"])
+        pages[path] = f"{before}\n{tables.of_type(described)}\n{after}"
+    return pages
+
+
+def page_name(type_name: str) -> str:
+    return f"{type_name.removeprefix('Custom::')}.md"
+
+
+def _text_around_tables(path: Path, type_name: str) -> tuple[str, str]:
+    if not path.exists():
+        raise ValueError(f"{type_name} has no page: write {path}")
+    start_marker = f"<!-- generated: {type_name} -->"
+    before, _, rest = path.read_text().partition(start_marker)
+    _, end_marker, after = rest.partition(END_MARKER)
+    if not end_marker:
+        raise ValueError(f"{path} needs the lines {start_marker} and {END_MARKER} where its tables go")
+    return before + start_marker, end_marker + after
 
 
 class Tables:
@@ -30,7 +48,8 @@ class Tables:
         lines = ["| Property | Value | Notes |", "|---|---|---|", *self._rows(rows, 0), ""]
         if refused := _refused(rows, ""):
             lines += [f"Refused unless empty or false: {', '.join(refused)}.", ""]
-        lines += [f"`Ref` returns {described['ref']}.", "", "| Attribute | Value |", "|---|---|"]
+        lines += ["## Return values", "", f"`Ref` returns {described['ref']}.", ""]
+        lines += ["| Attribute | Value |", "|---|---|"]
         lines += [f"| `{each['name']}` | {each['doc']} |" for each in described["attributes"]]
         return "\n".join(lines)
 
@@ -54,8 +73,9 @@ class Tables:
             self._first_seen[key] = self._type, row["name"]
             return None
         owner, name = self._first_seen[key]
-        anchor = owner.replace(":", "").lower()
-        return f"`{name}` above" if owner == self._type else f"[`{name}`](#{anchor})"
+        if owner == self._type:
+            return f"`{name}` above"
+        return f"[`{name}`]({page_name(owner)}#properties)"
 
 
 def _refused(rows: list[Json], path: str) -> list[str]:
