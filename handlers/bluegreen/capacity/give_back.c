@@ -5,7 +5,7 @@
 #include "numbers.h"
 
 enum {
-    SECONDS_BETWEEN_LOOKS = 12
+    SECONDS_BETWEEN_LOOKS = 15
 };
 
 static struct progress repay_any_loan(struct run *run, const struct capacity_spec *spec,
