@@ -1,74 +1,10 @@
 """The events that the stack engine sends, checked against what CloudFormation is known to send."""
 
-import json
-from urllib.parse import urlsplit
-
 import pytest
 
+from harness.scripted_provider import SILENCE, TEMPLATE, ScriptedProvider, failed, succeeded
 from localaws.stack.template import ValidationError
 from localaws.switches import Switches
-
-TEMPLATE = """
-Parameters:
-  Value: {Type: String, Default: P0}
-Resources:
-  Thing:
-    Type: Custom::Thing
-    Properties: {ServiceToken: scripted, Value: !Ref Value}
-  Later:
-    Type: AWS::Logs::LogGroup
-    DependsOn: Thing
-    Properties:
-      Tags: [{Key: value, Value: !Ref Value}]
-"""
-SILENCE = None
-
-
-def failed(physical_id):
-    return {"Status": "FAILED", "Reason": "it broke", "PhysicalResourceId": physical_id}
-
-
-def succeeded(physical_id, **data):
-    return {"PhysicalResourceId": physical_id, "Data": data}
-
-
-class ScriptedProvider:
-    """Gives the replies in `script` in turn, and then succeeds."""
-
-    idle = True
-
-    def __init__(self, aws):
-        self.aws = aws
-        self.script = []
-        self.events = []
-        self.statuses = []
-        aws.cloudformation.custom.providers["scripted"] = self
-
-    def invoke_async(self, event):
-        self.events.append(event)
-        stacks = self.aws.cloud.call("cloudformation", "DescribeStacks", StackName=event["StackId"])
-        self.statuses.append(stacks["Stacks"][0]["StackStatus"])
-        reply = self.script.pop(0) if self.script else {}
-        if reply is not SILENCE:
-            self.answer(event, reply)
-
-    def answer(self, event, reply):
-        body = {name: event[name] for name in ("StackId", "RequestId", "LogicalResourceId")}
-        body |= {"Status": "SUCCESS", "PhysicalResourceId": event.get("PhysicalResourceId", "A"), **reply}
-        url = urlsplit(event["ResponseURL"])
-        headers = {"Content-Length": "any"}
-        self.aws.responses.receive("PUT", f"{url.path}?{url.query}", headers, json.dumps(body).encode())
-
-    def seen(self, since=0):
-        """Each event as "type id properties old-properties"."""
-
-        def words(event):
-            yield event["RequestType"]
-            yield event.get("PhysicalResourceId")
-            yield event["ResourceProperties"].get("Value")
-            yield event.get("OldResourceProperties", {}).get("Value")
-
-        return [" ".join(filter(None, words(event))) for event in self.events[since:]]
 
 
 @pytest.fixture

@@ -93,9 +93,12 @@ class LocalAws:
 
     def start_stack(self, template: TemplateSource, name: str | None = None, /, **parameters: Any) -> Stack:
         body = load_template(template)
-        needed = {name for name, rules in body.get("Parameters", {}).items() if "Default" not in rules}
-        surroundings = {name: value for name, value in SURROUNDINGS.items() if name in needed}
-        return self.cloudformation.new_stack(name).start_create(body, **{**surroundings, **parameters})
+        return self.cloudformation.new_stack(name).start_create(body, **_surrounded(body, parameters))
+
+    def nested(self, template: TemplateSource, /, **parameters: Any) -> Json:
+        """An AWS::CloudFormation::Stack for a parent's `Resources`. Parameters may be intrinsics."""
+        body = load_template(template)
+        return self.cloudformation.nested.definition(body, _surrounded(body, parameters))
 
     def send(self, request_type: str, resource_type: str, properties: Json, **details: Any) -> Answer:
         """Sends one event without a template. `details` are those of `request`."""
@@ -112,18 +115,32 @@ class LocalAws:
         logical_id: str = "Resource",
         stack: Stack | None = None,
         stack_status: str | None = None,
+        resource_status: str | None = None,
     ) -> Request:
-        """Builds an event, which may be edited before `deliver`, and puts the stack in a fitting status."""
+        """Builds an event, which may be edited before `deliver`, and sets the statuses to fit it."""
 
         def as_sent(given: Json) -> Json:
             return {"ServiceToken": self.service_token, **stringify(given)}
 
         stack = stack or self.bare_stack
-        stack.enter(stack_status or f"{request_type.upper()}_IN_PROGRESS")
+        in_progress = f"{request_type.upper()}_IN_PROGRESS"
+        stack.enter(stack_status or in_progress)
         resource = Resource(stack.id, logical_id, resource_type, as_sent(properties), physical_id=physical_id)
-        return self.cloudformation.custom.request(
-            request_type, resource, None if old is None else as_sent(old)
-        )
+        status = resource_status or in_progress
+        stack.show(resource, status)
+
+        def show_outcome(answer: Answer) -> None:
+            if stack.shown.get(logical_id) is not while_waiting:
+                return  # The stack has moved on to another event.
+            resource.physical_id = answer.physical_id
+            ending = "COMPLETE" if answer.status == "SUCCESS" else "FAILED"
+            stack.show(resource, status.replace("IN_PROGRESS", ending))
+
+        while_waiting = stack.shown[logical_id]
+        old = None if old is None else as_sent(old)
+        request = self.cloudformation.custom.request(request_type, resource, old)
+        request.on_answer = show_outcome
+        return request
 
     def deliver(self, request: Request, payload: Any = None) -> Answer:
         """Invokes the function with the event, or with a payload made from it, and gives the next answer."""
@@ -168,6 +185,11 @@ class LocalAws:
 
     def _receive_answer(self, request: HttpRequest) -> Response:
         return Response(self.responses.receive(request.method, request.target, request.headers, request.body))
+
+
+def _surrounded(template: Json, parameters: Json) -> Json:
+    needed = {name for name, rules in template.get("Parameters", {}).items() if "Default" not in rules}
+    return {name: value for name, value in SURROUNDINGS.items() if name in needed} | parameters
 
 
 def fast_clock_library() -> Path:

@@ -38,6 +38,14 @@ class Switches:
     deployment_control_needs_wildcard: bool = False
     # A stack's LastUpdatedTime changes when its rollback begins.
     rollback_changes_last_updated_time: bool = False
+    # DescribeStacks has LastOperations.
+    last_operations_reported: bool = True
+    # With rollback disabled, a custom resource that failed to update gets the swapped Update, as others do.
+    failed_custom_resource_rolls_back: bool = True
+    # The stack shows UPDATE_FAILED during that Update, rather than UPDATE_IN_PROGRESS.
+    stack_fails_before_resource_rollback: bool = False
+    # With rollback disabled, a retry deletes a failed Create before the new Create, rather than in cleanup.
+    failed_create_deleted_before_retry: bool = True
 
 
 USUAL = Switches()
@@ -58,6 +66,7 @@ FLIPPED = Switches(
     undeclared_listeners_ignored=False,
     deployment_control_needs_wildcard=True,
     rollback_changes_last_updated_time=True,
+    last_operations_reported=False,
 )
 
 PRESETS = {"usual": USUAL, "flipped": FLIPPED}

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 from localaws.clock import Clock, Process
 from localaws.cloud import Cloud
-from localaws.errors import AwsError
 from localaws.stack.custom import CustomResources
 from localaws.stack.native import codedeploy, ecs, elbv2
 from localaws.stack.native.autoscaling import AutoScalingGroup
 from localaws.stack.native.inert import Inert
-from localaws.stack.resource import Handler, Resource, ResourceFailed
+from localaws.stack.nested import NestedStacks
+from localaws.stack.options import Options
+from localaws.stack.reads import StackReads
+from localaws.stack.record import StackEvent
+from localaws.stack.resource import STACK_TYPE, Handler, Resource, ResourceFailed
 from localaws.stack.responses import ResponseBucket
-from localaws.stack.stack import Stack, StackEvent
-from localaws.stack.template import Json
+from localaws.stack.stack import Stack
 from localaws.stack.walk import Order
 
 
@@ -25,19 +27,24 @@ class PlannedFailure:
     times: int
 
 
-class CloudFormation:
+class CloudFormation(StackReads):
     def __init__(self, cloud: Cloud, clock: Clock, bucket: ResponseBucket) -> None:
         self.cloud = cloud
         self.clock = clock
         self.stacks: list[Stack] = []
+        super().__init__(self.stacks)
+        self.options = Options()
+        """What new stacks start with. A stack's own `options` can be changed between operations."""
         self.order: Order = "template"
         self.parallel = False
         """Whether independent resources overlap, as on AWS. One at a time, runs are repeatable."""
         self.on_event: Callable[[StackEvent], object] = lambda _: None
         self.custom = CustomResources(clock, bucket)
+        self.nested = NestedStacks(self)
         self.services = ecs.Service(cloud)
         self._inert = Inert(cloud)
         self._modelled: dict[str, Handler] = {
+            STACK_TYPE: self.nested,
             "AWS::AutoScaling::AutoScalingGroup": AutoScalingGroup(cloud, self._find_resource),
             "AWS::CodeDeploy::Application": codedeploy.Application(cloud),
             "AWS::CodeDeploy::DeploymentConfig": codedeploy.DeploymentConfig(cloud),
@@ -53,13 +60,17 @@ class CloudFormation:
         }
         self._failures: list[PlannedFailure] = []
         self._fail_after: set[str] = set()
+        self._delays: dict[str, list[float]] = {}
 
-    def new_stack(self, name: str | None = None) -> Stack:
+    def new_stack(self, name: str | None = None, parent: Stack | None = None) -> Stack:
         """A stack that is yet to be created. Unnamed ones are app, app2, app3 and so on."""
         taken = {stack.name for stack in self.stacks if stack.status != "DELETE_COMPLETE"}
         free = (each for each in ("app", *(f"app{n}" for n in range(2, len(taken) + 2))) if each not in taken)
-        self.stacks.append(Stack(self, name or next(free)))
+        self.stacks.append(Stack(self, name or next(free), parent))
         return self.stacks[-1]
+
+    def stack(self, stack_id: str) -> Stack:
+        return next(stack for stack in self.stacks if stack.id == stack_id)
 
     def fail(self, logical_id: str, *, on: str | None = None, after: float = 0, times: int = 1) -> None:
         """Fails the resource's next operation, or its next "Create", "Update" or "Delete", unperformed."""
@@ -69,21 +80,16 @@ class CloudFormation:
         """Acts once as if a later resource failed, as soon as this one is done or found unchanged."""
         self._fail_after.add(logical_id)
 
-    def describe_stacks(self, request: Json) -> Json:
-        wanted = request.get("StackName")
-        found = [
-            stack
-            for stack in self.stacks
-            if wanted == stack.id or (wanted in (None, stack.name) and stack.status != "DELETE_COMPLETE")
-        ]
-        if wanted and not found:
-            raise AwsError("ValidationError", f"Stack with id {wanted} does not exist")
-        return {"Stacks": [_describe(stack) for stack in found]}
+    def delay(self, logical_id: str, *seconds: float) -> None:
+        """Holds up the resource's next operations before they are sent, each by its own time."""
+        self._delays[logical_id] = list(seconds)
 
     def handler(self, resource: Resource) -> Handler:
         return self.custom if resource.is_custom else self._modelled.get(resource.type, self._inert)
 
     def injected_failure(self, logical_id: str, verb: str) -> Process:
+        if delays := self._delays.get(logical_id):
+            yield from self.clock.sleep(delays.pop(0))
         for failure in self._failures:
             if failure.times and failure.logical_id == logical_id and failure.verb in (None, verb):
                 failure.times -= 1
@@ -98,16 +104,3 @@ class CloudFormation:
     def _find_resource(self, physical_id: str) -> Resource | None:
         resources = (resource for stack in self.stacks for resource in stack.resources.values())
         return next((resource for resource in resources if resource.physical_id == physical_id), None)
-
-
-def _describe(stack: Stack) -> Json:
-    return {
-        "StackId": stack.id,
-        "StackName": stack.name,
-        "StackStatus": stack.status,
-        "StackStatusReason": stack.status_reason or None,
-        "CreationTime": stack.created,
-        "LastUpdatedTime": stack.last_updated,
-        "DisableRollback": False,
-        "Outputs": [{"OutputKey": name, "OutputValue": value} for name, value in stack.outputs.items()],
-    }

@@ -1,202 +1,190 @@
-"""One create, update or delete of a stack, with its rollback and its cleanup."""
+"""A stack's way from one stable state to the next: forward, perhaps back, and through cleanup.
 
-import dataclasses
+It can rest on the way: in CREATE_FAILED or UPDATE_FAILED when rollback is disabled, in
+UPDATE_ROLLBACK_FAILED, and before cleanup while a child stack waits for its parent.
+"""
+
 from collections.abc import Callable, Generator, Iterable
 from typing import TYPE_CHECKING
 
 from localaws.clock import Condition, Process
+from localaws.stack.changes import Changes
 from localaws.stack.intrinsics import Scope
-from localaws.stack.resource import Cancelled, Resource, ResourceFailed
+from localaws.stack.resource import Resource, ResourceFailed
 from localaws.stack.walk import Walk
 
 if TYPE_CHECKING:
     from localaws.stack.stack import Stack
 
-CLEANUP_ATTEMPTS = 3
-REPLACING = "Requested update requires the creation of a new physical resource; hence creating one."
-
 
 class Operation:
-    def __init__(self, stack: "Stack") -> None:
-        self.interrupted = False
+    def __init__(self, stack: "Stack", stable: Scope | None) -> None:
+        self.stable = stable
+        """What a rollback returns to. A stack that was never complete has nothing."""
+        self.led_by_parent = False
         self._stack = stack
         self._engine = stack.engine
         self._resources = stack.resources
-        self._before = dict(stack.resources)
-        self._attempted: set[str] = set()
-        self._made: dict[str, Resource] = {}
-        """Physical resources that a rollback must delete."""
-        self._superseded: dict[str, Resource] = {}
-        """Physical resources that were replaced, and that cleanup deletes."""
+        self._stable_options = stack.options_in_force
+        self._changes = Changes(stack)
+        self._interrupted = False
+        self._failure_elsewhere = ""
 
     def create(self, scope: Scope) -> Process:
-        if (yield from self._go_forward(scope, "ROLLBACK_IN_PROGRESS")):
+        if (yield from self._go_forward(scope)):
             self._stack.enter("CREATE_COMPLETE")
+        elif self._stack.status != "CREATE_FAILED":
+            yield from self.delete(rolling_back=True)
+
+    def update(self, scope: Scope) -> Process:
+        if (yield from self._go_forward(scope)):
+            yield from self._await_cleanup("UPDATE_COMPLETE_CLEANUP_IN_PROGRESS")
+        elif self._stack.status != "UPDATE_FAILED":
+            yield from self.roll_back()
+
+    def roll_back(self) -> Process:
+        if not self.stable:
+            yield from self.delete(rolling_back=True)
             return
-        yield from self._delete_all("ROLLBACK", self._made.values(), rolling_back=True)
+        self._changes.begin_rollback()
+        yield from self.continue_rollback()
 
-    def update(self, scope: Scope, previous: Scope) -> Process:
-        if not (yield from self._go_forward(scope, "UPDATE_ROLLBACK_IN_PROGRESS")):
-            yield from self._roll_back(previous)
-            return
-        self._stack.enter("UPDATE_COMPLETE_CLEANUP_IN_PROGRESS")
-        removed = [self._resources.pop(name) for name in self._before if name not in scope.definitions]
-        yield from self._clean_up([*removed, *self._superseded.values()])
-        self._stack.enter("UPDATE_COMPLETE")
-
-    def delete(self) -> Process:
-        yield from self._delete_all("DELETE", self._resources.values())
-
-    def _go_forward(self, scope: Scope, rollback_status: str) -> Generator[Condition, None, bool]:
-        walk = self._walk(scope.dependencies, lambda name: self._apply(scope, name))
-        yield from walk.run(stop=lambda: self.interrupted or walk.failed)
-        if self.interrupted:
-            return False
-        try:
-            if walk.failed:
-                raise ResourceFailed(self._summary(walk.failed))
-            self._stack.adopt(scope)
-        except ResourceFailed as failure:
-            self._stack.enter(rollback_status, str(failure))
-            return False
-        return True
-
-    def _roll_back(self, previous: Scope) -> Process:
-        # A replaced resource is still there, so it gets no swapped Update.
-        made, self._made = self._made, {}
-        for name in made:
-            self._resources.pop(name, None)
-        self._resources.update(self._superseded)
-        self._attempted -= made.keys()
-        self._superseded = {}
-
-        walk = self._walk(previous.dependencies, lambda name: self._apply(previous, name))
+    def continue_rollback(self) -> Process:
+        stable = self.stable
+        assert stable
+        walk = self._walk(stable.dependencies, lambda name: self._changes.apply(stable, name))
         yield from walk.run()
         if walk.failed:
-            self._stack.stranded += [*made.values(), *self._superseded.values()]
             self._stack.enter("UPDATE_ROLLBACK_FAILED", self._summary(walk.failed))
             return
-        self._stack.adopt(previous)
-        self._stack.enter("UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS")
-        yield from self._clean_up(made.values(), rolling_back=True)
-        yield from self._clean_up(self._superseded.values())
-        self._stack.enter("UPDATE_ROLLBACK_COMPLETE")
+        self._stack.adopt(stable)
+        self._stack.restore_tags(self._stable_options)
+        yield from self._await_cleanup("UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS")
 
-    def _apply(self, scope: Scope, name: str) -> Process:
-        definition, old = scope.definitions[name], self._resources.get(name)
-        blank = Resource(self._stack.id, name, definition["Type"], {})
-        resource = dataclasses.replace(
-            old or blank,
-            depends_on=scope.dependencies[name],
-            deletion_policy=scope.resolve(definition.get("DeletionPolicy", "Delete")),
-            replace_policy=scope.resolve(definition.get("UpdateReplacePolicy", "Delete")),
-        )
-        verb = "UPDATE" if old else "CREATE"
-        try:
-            resource.properties = scope.resolve(definition.get("Properties") or {})
-            if old and resource.properties == old.properties and name not in self._attempted:
-                self._resources[name] = resource
-            else:
-                self._stack.record(resource, f"{verb}_IN_PROGRESS")
-                yield from self._engine.injected_failure(name, verb)
-                yield from self._update(resource, old) if old else self._create(resource)
-                resource.applied = resource.properties
-                self._stack.record(resource, f"{verb}_COMPLETE")
-        except ResourceFailed as failure:
-            self._stack.record(resource, f"{verb}_FAILED", str(failure))
-            raise
-        except Cancelled:
-            self._stack.record(
-                resource, f"{verb}_FAILED", f"Resource {'update' if old else 'creation'} cancelled"
-            )
-            raise
-        if self._stack.is_going_forward and self._engine.fails_after(name):
-            self._stack.interrupt(f"A resource that depends on {name} failed.")
+    def clean_up(self) -> Process:
+        wanted = self._stack.logical_ids
+        removed = [self._resources.pop(name) for name in list(self._resources) if name not in wanted]
+        for resource in [each for each in self._resources.values() if each.is_stack]:
+            yield from self._engine.nested.clean_up(resource)
+        yield from self._try_to_delete(self._changes.unwanted, rolling_back=True)
+        yield from self._try_to_delete([*removed, *self._changes.replaced])
+        self._stack.show_only(wanted)
+        self._stack.enter(self._stack.status.removesuffix("_CLEANUP_IN_PROGRESS"))
 
-    def _create(self, resource: Resource) -> Process:
-        try:
-            yield from self._engine.handler(resource).create(resource)
-        finally:
-            if resource.physical_id:
-                self._resources[resource.logical_id] = self._made[resource.logical_id] = resource
-
-    def _update(self, resource: Resource, old: Resource) -> Process:
-        name = resource.logical_id
-        if resource.is_custom and resource.properties.get("ServiceToken") != old.properties["ServiceToken"]:
-            raise ResourceFailed("Modifying service token is not allowed.")
-        self._attempted.add(name)
-        self._resources[name] = resource
-        try:
-            yield from self._engine.handler(resource).update(resource, old)
-        finally:
-            if resource.physical_id != old.physical_id:
-                self._stack.record(resource, "UPDATE_IN_PROGRESS", REPLACING)
-                self._superseded[name] = dataclasses.replace(old, deletion_policy=resource.replace_policy)
-                self._made[name] = resource
-
-    def _delete_all(self, verb: str, resources: Iterable[Resource], rolling_back: bool = False) -> Process:
+    def delete(self, rolling_back: bool = False) -> Process:
         def remove(resource: Resource) -> Process:
-            yield from self._delete(resource, rolling_back)
+            yield from self._changes.delete(resource, rolling_back)
             del self._resources[resource.logical_id]
 
-        walk = self._walk_backwards(resources, remove)
-        stranded, self._stack.stranded = self._stack.stranded, []
-        for resource in stranded:
-            yield from self._clean_up([resource])
-        yield from walk.run()
-        if walk.failed:
-            names = ", ".join(walk.failed)
+        verb = "DELETE" if self._stack.status == "DELETE_IN_PROGRESS" else "ROLLBACK"
+        yield from self._try_to_delete([*self._changes.unwanted, *self._changes.replaced])
+        if failed := (yield from self._walk_backwards(self._resources.values(), remove)):
+            names = ", ".join(failed)
             self._stack.enter(f"{verb}_FAILED", f"The following resource(s) failed to delete: [{names}].")
         else:
             self._stack.enter(f"{verb}_COMPLETE")
 
-    def _clean_up(self, resources: Iterable[Resource], rolling_back: bool = False) -> Process:
-        def try_to_delete(resource: Resource) -> Process:
-            for _ in range(CLEANUP_ATTEMPTS):
-                try:
-                    yield from self._delete(resource, rolling_back)
-                except ResourceFailed:
-                    continue
-                return
-            self._stack.abandoned.append(resource)
+    def cancel(self, reason: str) -> None:
+        """Stops going forward now, and stops waiting for the resources that are running."""
+        self._interrupted = True
+        self._stack.enter(self._status_after_failure(), reason)
+        self._engine.clock.notify()
 
-        yield from self._walk_backwards(resources, try_to_delete).run()
+    def fail_elsewhere(self, reason: str) -> None:
+        """Acts as if a resource beside the running ones failed. With rollback disabled, they go on."""
+        if self._stack.options_in_force.disable_rollback:
+            self._failure_elsewhere = reason
+        else:
+            self.cancel(reason)
 
-    def _delete(self, resource: Resource, rolling_back: bool) -> Process:
-        if self._is_retained(resource, rolling_back):
-            self._stack.record(resource, "DELETE_SKIPPED")
-            return
-        self._stack.record(resource, "DELETE_IN_PROGRESS")
+    def _go_forward(self, scope: Scope) -> Generator[Condition, None, bool]:
+        self._changes.begin_attempt()
+        earlier, goes_on = dict(self._resources), self._stack.options_in_force.disable_rollback
+        walk = self._walk(scope.dependencies, lambda name: self._apply(scope, name))
+        yield from walk.run(stop=lambda: self._interrupted or (walk.failed and not goes_on))
+        if self._interrupted:
+            return False
+        failure = self._summary(walk.failed) or self._failure_elsewhere or self._adopt(scope)
+        if not failure:
+            return True
+        if goes_on:
+            yield from self._stop_short(scope, [earlier[n] for n in walk.failed if n in earlier], failure)
+        else:
+            self._stack.enter(self._status_after_failure(), failure)
+        return False
+
+    def _apply(self, scope: Scope, name: str) -> Process:
+        yield from self._changes.apply(scope, name)
+        if self._stack.is_going_forward and self._engine.fails_after(name):
+            self.fail_elsewhere(f"A resource that depends on {name} failed.")
+
+    def _adopt(self, scope: Scope) -> str:
+        """Gives the reason if the outputs are refused."""
         try:
-            yield from self._engine.injected_failure(resource.logical_id, "DELETE")
-            yield from self._engine.handler(resource).delete(resource)
+            self._stack.adopt(scope)
         except ResourceFailed as failure:
-            self._stack.record(resource, "DELETE_FAILED", str(failure))
-            raise
-        self._stack.record(resource, "DELETE_COMPLETE")
+            return str(failure)
+        return ""
 
-    def _is_retained(self, resource: Resource, rolling_back: bool) -> bool:
-        if not rolling_back:
-            return resource.deletion_policy in ("Retain", "RetainExceptOnCreate")
-        is_a_replacement = resource.logical_id in self._before
-        return resource.deletion_policy == "Retain" and not is_a_replacement
+    def _status_after_failure(self) -> str:
+        if self._stack.status == "UPDATE_IN_PROGRESS":
+            return "UPDATE_ROLLBACK_IN_PROGRESS"
+        if self.led_by_parent:
+            return "CREATE_FAILED"  # The parent's rollback deletes it.
+        if self._stack.options_in_force.delete_on_failure:
+            return "DELETE_IN_PROGRESS"
+        return "ROLLBACK_IN_PROGRESS"
+
+    def _stop_short(self, scope: Scope, before_failing: list[Resource], reason: str) -> Process:
+        """With rollback disabled, only the resources that failed to update go back."""
+        status = self._stack.status.replace("_IN_PROGRESS", "_FAILED")
+        self._stack.keep_for_retry(scope)
+        if self._engine.cloud.switches.stack_fails_before_resource_rollback:
+            self._stack.enter(status, reason)
+        by_name = {each.logical_id: each for each in before_failing if self._goes_back_alone(each)}
+        independent: dict[str, set[str]] = {name: set() for name in by_name}
+        yield from self._walk(independent, lambda name: self._changes.roll_back_alone(by_name[name])).run()
+        self._failure_elsewhere = ""
+        if self._stack.is_going_forward:
+            self._stack.enter(status, reason)
+
+    def _goes_back_alone(self, earlier: Resource) -> bool:
+        name = earlier.logical_id
+        if earlier.is_stack or self._stack.resource_status(name) != "UPDATE_FAILED":
+            return False
+        if earlier.is_custom and not self._engine.cloud.switches.failed_custom_resource_rolls_back:
+            return False
+        return self._resources[name] is not earlier  # Otherwise the update failed before it was sent.
+
+    def _await_cleanup(self, status: str) -> Process:
+        self._stack.enter(status)
+        if not self.led_by_parent:
+            yield from self.clean_up()
+
+    def _try_to_delete(self, resources: Iterable[Resource], rolling_back: bool = False) -> Process:
+        yield from self._walk_backwards(
+            resources, lambda resource: self._changes.try_to_delete(resource, rolling_back)
+        )
 
     def _walk(self, waits_for: dict[str, set[str]], visit: Callable[[str], Process]) -> Walk:
         return Walk(waits_for, visit, self._engine.order, self._engine.parallel)
 
-    def _walk_backwards(self, resources: Iterable[Resource], visit: Callable[[Resource], Process]) -> Walk:
-        by_name = {resource.logical_id: resource for resource in resources}
+    def _walk_backwards(
+        self, resources: Iterable[Resource], visit: Callable[[Resource], Process]
+    ) -> Generator[Condition, None, list[str]]:
+        """Gives the logical ids that failed. After several updates, one id can have several resources."""
+        by_identity = {resource.identity: resource for resource in resources}
         dependents = {
-            name: {other for other, resource in by_name.items() if name in resource.depends_on}
-            for name in reversed(by_name)
+            identity: {key for key, other in by_identity.items() if resource.logical_id in other.depends_on}
+            for identity, resource in reversed(by_identity.items())
         }
-        return self._walk(dependents, lambda name: visit(by_name[name]))
+        walk = self._walk(dependents, lambda identity: visit(by_identity[identity]))
+        yield from walk.run()
+        return [by_identity[identity].logical_id for identity in walk.failed]
 
     def _summary(self, failed: list[str]) -> str:
-        groups = {
-            "create": [name for name in failed if name not in self._before],
-            "update": [name for name in failed if name in self._before],
-        }
+        new = [name for name in failed if self._stack.resource_status(name) == "CREATE_FAILED"]
+        groups = {"create": new, "update": [name for name in failed if name not in new]}
         return " ".join(
             f"The following resource(s) failed to {verb}: [{', '.join(names)}]."
             for verb, names in groups.items()

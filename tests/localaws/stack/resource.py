@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from localaws.clock import Process
 from localaws.stack.template import Json
 
+STACK_TYPE = "AWS::CloudFormation::Stack"
+
 
 class ResourceFailed(Exception):
     """Its text becomes the reason in a stack event."""
@@ -35,6 +37,14 @@ class Resource:
     @property
     def stack_name(self) -> str:
         return self.stack_id.split("/")[1]
+
+    @property
+    def identity(self) -> str:
+        return f"{self.logical_id} {self.physical_id}"
+
+    @property
+    def is_stack(self) -> bool:
+        return self.type == STACK_TYPE
 
     @property
     def is_custom(self) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
@@ -37,6 +37,7 @@ class Request:
     issued: float
     answers: list[Answer] = field(default_factory=list)
     puts: int = 0
+    on_answer: Callable[[Answer], object] = field(default=lambda _: None, repr=False)
 
     @property
     def type(self) -> str:
@@ -104,7 +105,9 @@ class ResponseBucket:
             return
         status, physical_id = reply["Status"], reply["PhysicalResourceId"]
         reason, data = reply.get("Reason", ""), reply.get("Data", {})
-        request.answers.append(Answer(status, physical_id, reason, data, self._clock.now(), body))
+        answer = Answer(status, physical_id, reason, data, self._clock.now(), body)
+        request.on_answer(answer)
+        request.answers.append(answer)
         self._clock.notify()
 
     def _complain(self, request: Request, problems: list[str]) -> None:
