@@ -12,6 +12,7 @@ from typing import Any
 from botocore import xform_name
 
 from localaws.errors import BadRequest
+from localaws.past import Past
 from localaws.services import api
 from localaws.services.api import Json, clone
 from localaws.services.autoscaling import AutoScaling
@@ -50,6 +51,7 @@ class Cloud:
         self._reads_this_round: set[str] = set()
         self._last_tick = now()
 
+        self.past = Past(self)
         self.watch = TrafficWatch(self)
         self.elbv2 = Elbv2(self)
         self.ecs = Ecs(self)
@@ -68,7 +70,8 @@ class Cloud:
 
         The model has a method for each operation, such as `describe_stacks(request: Json) -> Json`, which
         runs under the lock and so must not block. Timestamps are epoch seconds, blobs are bytes, and lists
-        are whole: the gateway pages them. `tick() -> bool`, `snapshot()` and `leftovers()` are optional.
+        are whole: the gateway pages them. `tick() -> bool`, `snapshot()`, `leftovers()` and, for stale
+        reads, `picture()` are optional.
         """
         self.models[service] = model
 
@@ -84,7 +87,16 @@ class Cloud:
         method = getattr(self.models[service], xform_name(operation), None)
         if method is None:
             raise BadRequest("InvalidAction", f"The local AWS has no model of {service} {operation}")
-        return method(clone(params)) or {}
+        if api.is_read(operation):
+            return method(clone(params)) or {}
+        with self.past.changing(service):
+            return method(clone(params)) or {}
+
+    @contextmanager
+    def changing(self, service: str) -> Iterator[None]:
+        """Take the lock to edit a model directly, as one change that a stale read can miss."""
+        with self.lock, self.past.changing(service):
+            yield
 
     @contextmanager
     def acting_as(self, actor: str) -> Iterator[None]:
@@ -105,7 +117,7 @@ class Cloud:
 
     def tick(self) -> bool:
         """Advance everything by one poll, and say whether anything is still moving."""
-        with self.lock:
+        with self.changing("ecs"):  # The models that move share one picture.
             self._reads_this_round.clear()
             self._last_tick = self.now()
             moved = False

@@ -1,12 +1,13 @@
 """Faults that a test plans for the provider's calls."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from localaws.gateway.journal import Call
 
-Kind = Literal["throttle", "server_error", "drop_reply", "deny", "silence", "before", "after"]
+Kind = Literal["throttle", "server_error", "drop_reply", "deny", "silence", "stale", "before", "after"]
 
 
 @dataclass
@@ -16,6 +17,8 @@ class Fault:
     nth: int
     always: bool
     run: Callable[[Call], object] | None
+    changes: int = 1
+    within: float = math.inf
     seen: int = 0
     fired: int = 0
 

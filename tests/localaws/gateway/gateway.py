@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import ssl
 import traceback
 import uuid
@@ -18,6 +19,7 @@ from localaws.gateway.journal import Call
 from localaws.gateway.policy import Permission, allows
 from localaws.gateway.server import Handler, NoResponse, Request, Response, Server
 from localaws.gateway.signature import Credentials, Signature
+from localaws.gateway.staleness import Staleness
 from localaws.services import api
 from localaws.services.api import Json
 from localaws.services.validation import validate
@@ -59,6 +61,7 @@ class Gateway:
         self.violations: list[str] = []
         self.journal: list[Call] = []
         self.faults: list[Fault] = []
+        self._staleness = Staleness(cloud)
         self._mounts: dict[str, Handler] = {}
         self._replies_to_lose = set(CREATES_WITHOUT_TOKEN if cloud.switches.first_create_replies_lost else ())
         self._server = Server(self._route, _tls_context(certificate, key) if certificate else None)
@@ -96,14 +99,31 @@ class Gateway:
         nth: int = 1,
         always: bool = False,
         run: Callable[[Call], object] | None = None,
+        changes: int = 1,
+        within: float = math.inf,
     ) -> Fault:
         """Strike the provider's nth call from now (of one operation, or of any), or all from then on.
 
         "before" and "after" call `run` without the cloud's lock; "after" runs before the reply is sent.
+
+        "stale" answers a read as before the latest `changes` to its own reply. It misses only changes that
+        are at most `within` seconds old, and that came after this call or after `remember`. With none to
+        miss, or on a write, the answer is true. The journal's `was_stale` tells which it was.
         """
-        fault = Fault(kind, operation, nth, always, run)
+        if kind == "stale":
+            self._staleness.prepare(operation, within)
+        fault = Fault(kind, operation, nth, always, run, changes, within)
         self.faults.append(fault)
         return fault
+
+    def remember(self) -> None:
+        """Lets a "stale" fault or a lag that is set up later reach back to now."""
+        self._staleness.prepare(None)
+
+    def lag(self, seconds: float, *operations: str) -> None:
+        """From now on, these reads show the provider what was true so long ago. 0 ends that."""
+        for operation in operations:
+            self._staleness.set_lag(operation, seconds)
 
     def calls(self, *operations: str) -> list[Call]:
         return [call for call in self.journal if call.operation in operations]
@@ -158,7 +178,7 @@ class Gateway:
         if "silence" in kinds:
             call.outcome = "silent"
             return NoResponse.STAY_SILENT
-        response = self._answer(call, operation, kinds, request_id)
+        response = self._answer(call, operation, faults, request_id)
         _run_callbacks(faults, "after", call)
         if self._loses_reply(call) or "drop_reply" in kinds:
             call.outcome = "dropped" if call.outcome == "ok" else call.outcome
@@ -175,14 +195,16 @@ class Gateway:
             return True
         return False
 
-    def _answer(self, call: Call, operation: OperationModel, faults: set[Kind], request_id: str) -> Response:
+    def _answer(
+        self, call: Call, operation: OperationModel, faults: list[Fault], request_id: str
+    ) -> Response:
         try:
             with self.cloud.acting_as(call.caller):
                 self._authorize(call)
-                self._raise_injected(call, faults)
+                self._raise_injected(call, {fault.kind for fault in faults})
                 if call.operation in POLLS:
                     self.cloud.note_poll(f"{call.operation} {call.params}")
-                reply = self.cloud.perform(call.service, call.operation, call.params)
+                reply = self._perform(call, faults)
                 reply = paging.page(call.service, call.operation, call.params, reply, self.page_size)
                 call.outcome = "ok"
                 return replies.success(operation, reply, request_id)
@@ -191,6 +213,11 @@ class Gateway:
                 self.violations.append(str(error))
             call.outcome = error.code
             return replies.failure(call.service, error, request_id)
+
+    def _perform(self, call: Call, faults: list[Fault]) -> Json:
+        if call.caller != self.provider.name:
+            return self.cloud.perform(call.service, call.operation, call.params)
+        return self._staleness.perform(call, next((each for each in faults if each.kind == "stale"), None))
 
     def _authorize(self, call: Call) -> None:
         if call.caller != self.provider.name or self.policy is None:

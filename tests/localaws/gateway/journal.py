@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from localaws.services.api import Json
-
-READ_PREFIXES = ("Describe", "Get", "List", "BatchGet")
+from localaws.services.api import Json, is_read
 
 
 @dataclass
@@ -16,7 +14,8 @@ class Call:
     caller: str
     # "ok", an error code, "dropped" (done, but unanswered) or "silent" (neither done nor answered).
     outcome: str = "pending"
+    was_stale: bool = False  # The answer was an earlier one, and differed from the true one.
 
     @property
     def is_write(self) -> bool:
-        return not self.operation.startswith(READ_PREFIXES)
+        return not is_read(self.operation)

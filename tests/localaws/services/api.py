@@ -12,6 +12,7 @@ from localaws.errors import BadRequest
 
 Json = dict[str, Any]
 
+READ_PREFIXES = ("Describe", "Get", "List", "BatchGet")
 PARTITIONS = {"cn-": "aws-cn", "us-gov-": "aws-us-gov", "us-iso-": "aws-iso", "us-isob-": "aws-iso-b"}
 
 
@@ -49,6 +50,10 @@ def members_of(service_name: str, shape: str, values: Json) -> Json:
 def _member_names(service_name: str, shape: str) -> tuple[str, ...]:
     structure: Any = service(service_name).shape_for(shape)
     return tuple(structure.members)
+
+
+def is_read(operation_name: str) -> bool:
+    return operation_name.startswith(READ_PREFIXES)
 
 
 def partition_of(region: str) -> str:

@@ -11,6 +11,10 @@ class StackReads:
     def __init__(self, stacks: Sequence[StackRecord]) -> None:
         self._records = stacks
 
+    def picture(self) -> "StackReads":
+        """Serves reads as of now. A stack without an event is one that nobody has asked for yet."""
+        return StackReads([stack.picture() for stack in self._records if stack.events])
+
     def describe_stacks(self, request: Json) -> Json:
         if "StackName" in request:
             return {"Stacks": [_stack(self._find(request["StackName"]))]}

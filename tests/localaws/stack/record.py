@@ -1,5 +1,6 @@
 """What CloudFormation has on record of a stack: its status, its operations and its events."""
 
+import copy
 import uuid
 from dataclasses import dataclass
 from datetime import datetime, timezone
@@ -94,7 +95,7 @@ class StackRecord:
 
     def enter(self, status: str, reason: str = "") -> None:
         """Sets what DescribeStacks says."""
-        with self.engine.cloud.lock:
+        with self.engine.cloud.changing("cloudformation"):
             if self._moves_last_updated(status):
                 # AWS reports milliseconds, and two updates never share one.
                 self.last_updated = round(max(self.engine.clock.now(), (self.last_updated or 0) + 0.001), 3)
@@ -110,7 +111,7 @@ class StackRecord:
     def record(self, resource: Resource, status: str, reason: str = "", *, replaced: bool = False) -> None:
         """Adds an event. It is the resource's status too, unless another has taken the logical id."""
         event = self._event(resource, status, reason)
-        with self.engine.cloud.lock:
+        with self.engine.cloud.changing("cloudformation"):
             self.events.append(event)
             if not replaced:
                 self.shown[resource.logical_id] = event
@@ -118,13 +119,19 @@ class StackRecord:
 
     def show(self, resource: Resource, status: str, reason: str = "") -> None:
         """Sets what DescribeStackResource says, without an event."""
-        with self.engine.cloud.lock:
+        with self.engine.cloud.changing("cloudformation"):
             self.shown[resource.logical_id] = self._event(resource, status, reason)
 
     def show_only(self, logical_ids: set[str]) -> None:
         """Forgets the resources that have left the stack."""
-        with self.engine.cloud.lock:
+        with self.engine.cloud.changing("cloudformation"):
             self.shown = {name: event for name, event in self.shown.items() if name in logical_ids}
+
+    def picture(self) -> "StackRecord":
+        """A copy that later events leave alone."""
+        then = copy.copy(self)
+        then.events, then.shown = list(self.events), dict(self.shown)
+        return then
 
     def _event(self, resource: Resource, status: str, reason: str) -> StackEvent:
         operation_id = self.last_operations[0].id if self.last_operations else None

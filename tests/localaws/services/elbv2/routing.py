@@ -223,9 +223,9 @@ class Routing(State):
             if "ForwardConfig" in action:
                 groups = [{"TargetGroupArn": arn, "Weight": weight} for arn, weight in weights.items()]
                 action["ForwardConfig"]["TargetGroups"] = groups
-        self._write_actions(
-            route, self._checked_actions(actions, listener.balancer, listener.settings["Protocol"], [])
-        )
+        actions = self._checked_actions(actions, listener.balancer, listener.settings["Protocol"], [])
+        with self.cloud.changing("elbv2"):
+            self._write_actions(route, actions)
 
     def _ordinary_rule(self, arn: str) -> Rule:
         rule = self.rule(arn)
