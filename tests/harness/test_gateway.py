@@ -16,6 +16,7 @@ from botocore.exceptions import ClientError, ConnectionClosedError, ReadTimeoutE
 from harness.small_world import GROUP, ROLE, World, forward
 from localaws.gateway import Gateway, Response
 from localaws.gateway.policy import Permission, allows
+from localaws.gateway.rates import Rate
 from localaws.switches import FLIPPED
 
 SESSION = botocore.session.get_session()
@@ -287,3 +288,30 @@ def test_the_flipped_switches_delay_the_role_and_lose_a_reply():
         "dropped",
         "DeploymentGroupAlreadyExistsException",
     ]
+
+
+def test_a_rate_limit_allows_a_burst_and_then_refills(world, gateway):
+    def admitted(count):
+        return [post(gateway, LIST_GROUPS) for _ in range(count)].count(200)
+
+    gateway.limit_rates({"elbv2": Rate(per_second=2, burst=3)})
+    assert admitted(5) == 3
+    assert [call.was_throttled for call in gateway.journal] == [False, False, False, True, True]
+    administrator = Gateway.administrator.access_key, Gateway.administrator.secret_key
+    assert post(gateway, LIST_GROUPS, keys=administrator) == 200
+    assert client(gateway, "codedeploy").get_deployment_group(**GROUP)
+    world.advance(1)
+    assert admitted(5) == 2
+    world.advance(60)
+    assert admitted(5) == 3
+    gateway.limit_rates({})
+    assert admitted(5) == 5
+
+
+def test_writes_can_have_a_rate_limit_of_their_own(gateway):
+    gateway.limit_rates({"codedeploy": Rate(1, 1), "codedeploy writes": Rate(1, 1)})
+    codedeploy = client(gateway, "codedeploy")
+    codedeploy.create_application(applicationName="first")
+    with pytest.raises(ClientError, match="ThrottlingException"):
+        codedeploy.create_application(applicationName="second")
+    assert codedeploy.get_application(applicationName="first")

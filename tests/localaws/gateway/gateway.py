@@ -6,7 +6,7 @@ import math
 import ssl
 import traceback
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from localaws.gateway import paging, permissions, replies, requests
 from localaws.gateway.faults import Fault, Kind
 from localaws.gateway.journal import Call
 from localaws.gateway.policy import Permission, allows
+from localaws.gateway.rates import ASSUMED_RATES, Rate, RateLimits
 from localaws.gateway.server import Handler, NoResponse, Request, Response, Server
 from localaws.gateway.signature import Credentials, Signature
 from localaws.gateway.staleness import Staleness
@@ -62,6 +63,7 @@ class Gateway:
         self.journal: list[Call] = []
         self.faults: list[Fault] = []
         self._staleness = Staleness(cloud)
+        self._rate_limits = RateLimits({}, cloud.now())
         self._mounts: dict[str, Handler] = {}
         self._replies_to_lose = set(CREATES_WITHOUT_TOKEN if cloud.switches.first_create_replies_lost else ())
         self._server = Server(self._route, _tls_context(certificate, key) if certificate else None)
@@ -124,6 +126,10 @@ class Gateway:
         """From now on, these reads show the provider what was true so long ago. 0 ends that."""
         for operation in operations:
             self._staleness.set_lag(operation, seconds)
+
+    def limit_rates(self, rates: Mapping[str, Rate] = ASSUMED_RATES) -> None:
+        """Throttles the provider's calls beyond these rates, starting with full buckets. {} ends that."""
+        self._rate_limits = RateLimits(rates, self.cloud.now())
 
     def calls(self, *operations: str) -> list[Call]:
         return [call for call in self.journal if call.operation in operations]
@@ -201,7 +207,7 @@ class Gateway:
         try:
             with self.cloud.acting_as(call.caller):
                 self._authorize(call)
-                self._raise_injected(call, {fault.kind for fault in faults})
+                self._raise_injected(call, {fault.kind for fault in faults} | self._over_the_limit(call))
                 if call.operation in POLLS:
                     self.cloud.note_poll(f"{call.operation} {call.params}")
                 reply = self._perform(call, faults)
@@ -213,6 +219,11 @@ class Gateway:
                 self.violations.append(str(error))
             call.outcome = error.code
             return replies.failure(call.service, error, request_id)
+
+    def _over_the_limit(self, call: Call) -> set[Kind]:
+        if call.caller != self.provider.name or self._rate_limits.admit(call, self.cloud.now()):
+            return set()
+        return {"throttle"}
 
     def _perform(self, call: Call, faults: list[Fault]) -> Json:
         if call.caller != self.provider.name:

@@ -17,5 +17,9 @@ class Call:
     was_stale: bool = False  # The answer was an earlier one, and differed from the true one.
 
     @property
+    def was_throttled(self) -> bool:
+        return self.outcome in ("Throttling", "ThrottlingException", "TooManyRequestsException")
+
+    @property
     def is_write(self) -> bool:
         return not is_read(self.operation)
