@@ -19,6 +19,7 @@ from localaws.stack.responses import MOUNT, Answer, Request, ResponseBucket
 from localaws.stack.stack import Stack
 from localaws.stack.template import Json, TemplateSource, load_template, stringify
 from localaws.switches import USUAL, Switches
+from localaws.timing import Timing
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "templates/examples"
@@ -86,6 +87,10 @@ class LocalAws:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def slow_down(self, **seconds: float) -> None:
+        """From now on tasks, targets and instances move by simulated time. `seconds` are `Timing`'s."""
+        self.cloud.move_by_time(self.clock, Timing(**seconds))
 
     def create_stack(self, template: TemplateSource, name: str | None = None, /, **parameters: Any) -> Stack:
         """Creates a stack and waits, however it ends. The template's `SURROUNDINGS` need not be given."""

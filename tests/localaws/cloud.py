@@ -1,4 +1,4 @@
-"""One account in one region: the service models, and the polls that move them."""
+"""One account in one region: the service models, and the polls or the time that move them."""
 
 import hashlib
 import itertools
@@ -11,6 +11,7 @@ from typing import Any
 
 from botocore import xform_name
 
+from localaws.clock import Clock
 from localaws.errors import BadRequest
 from localaws.past import Past
 from localaws.services import api
@@ -22,6 +23,7 @@ from localaws.services.elbv2.model import Elbv2
 from localaws.services.traffic_watch import Breach, TrafficWatch
 from localaws.services.validation import validate
 from localaws.switches import USUAL, Switches
+from localaws.timing import INSTANT, Beat, Timing
 
 GENERATED_ID = re.compile(r"/[0-9a-f]{16}\b")
 REQUEST_HASH = re.compile(r'(?<="cfn-bluegreen:created-by": ")[0-9a-f]+')
@@ -47,6 +49,8 @@ class Cloud:
         self.lock = threading.RLock()
         self.actor = "user"
         self.breaches: list[Breach] = []
+        self.timing = INSTANT
+        self._beat: Beat | None = None
         self._serial = itertools.count(1)
         self._reads_this_round: set[str] = set()
         self._last_tick = now()
@@ -115,8 +119,19 @@ class Cloud:
         """Hex digits that look random and are the same in every run."""
         return hashlib.sha256(str(next(self._serial)).encode()).hexdigest()[:digits]
 
+    @property
+    def moves_by_time(self) -> bool:
+        return self._beat is not None
+
+    def move_by_time(self, clock: Clock, timing: Timing) -> None:
+        """From now on polls move nothing, and what begins takes as long as `timing` says."""
+        with self.lock:
+            self.timing = timing
+            self.ecs.scheduler.deactivation_seconds = timing.task_stop
+            self._beat = self._beat or Beat(clock, self.tick)
+
     def tick(self) -> bool:
-        """Advance everything by one poll, and say whether anything is still moving."""
+        """Advance everything by one poll or beat, and say whether anything is still moving."""
         with self.changing("ecs"):  # The models that move share one picture.
             self._reads_this_round.clear()
             self._last_tick = self.now()
@@ -129,6 +144,8 @@ class Cloud:
 
     def note_poll(self, read: str) -> None:
         """A client reads several things in each round of polling, so a round ends when a read repeats."""
+        if self.moves_by_time:
+            return
         with self.lock:
             if read in self._reads_this_round or self.now() - self._last_tick > LONG_SILENCE_SECONDS:
                 self.tick()
@@ -137,8 +154,10 @@ class Cloud:
     def settle(self, advance: Callable[[float], object] | None = None) -> None:
         """Tick until nothing moves. Given a clock's `advance`, also sit out every deployment's waits."""
         for _ in range(MAX_POLLS_TO_SETTLE):
+            if self._beat:
+                self._beat.run_until_still()
             with self.lock:
-                if self.tick():
+                if not self._beat and self.tick():
                     continue
                 deadline = self.codedeploy.next_deadline()
             if advance is None or deadline is None:

@@ -1,4 +1,4 @@
-"""EC2 Auto Scaling groups, whose instances join an ECS cluster a few polls after they launch."""
+"""EC2 Auto Scaling groups, whose instances join an ECS cluster a while after they launch."""
 
 from __future__ import annotations
 
@@ -44,19 +44,19 @@ class Casualty:
 @dataclass(eq=False)
 class Machine:
     id: str
+    in_service_at: float
+    joins_at: float
     polls: int = 0
+    is_in_service: bool = False
+    has_booted: bool = False
     terminating: bool = False
     container_instance: Instance | None = None
 
     @property
     def state(self) -> str:
-        return (
-            "Terminating"
-            if self.terminating
-            else "InService"
-            if self.polls >= POLLS_TO_SERVICE
-            else "Pending"
-        )
+        if self.terminating:
+            return "Terminating"
+        return "InService" if self.is_in_service else "Pending"
 
 
 @dataclass(eq=False)
@@ -232,10 +232,7 @@ class AutoScaling:
         if name not in self.groups:
             return False
         group = self.groups[name]
-        if (
-            sum(machine.polls >= POLLS_TO_JOIN for machine in group.alive())
-            < group.settings["DesiredCapacity"]
-        ):
+        if sum(machine.has_booted for machine in group.alive()) < group.settings["DesiredCapacity"]:
             return True
         if group.settings["DesiredCapacity"] == group.settings["MaxSize"]:
             return False
@@ -259,16 +256,25 @@ class AutoScaling:
         desired = group.settings["DesiredCapacity"]
         moved = not before == len(group.machines) == desired
         while len(group.machines) < desired:
-            group.machines.append(Machine(f"i-{self.cloud.new_id(17)}"))
+            group.machines.append(self._launch())
         # Scale-in knows nothing of tasks. Taking the busiest instances exposes a client that trusts to luck.
         for machine in sorted(group.machines, key=_task_count)[desired:]:
             self._terminate(machine)
         return moved
 
+    def _launch(self) -> Machine:
+        in_service_at = self.cloud.now() + self.cloud.timing.instance_start
+        joins_at = in_service_at + self.cloud.timing.instance_join
+        return Machine(f"i-{self.cloud.new_id(17)}", in_service_at, joins_at)
+
     def _boot(self, group: Group, machine: Machine) -> bool:
         machine.polls += 1
+        machine.is_in_service = (
+            machine.polls >= POLLS_TO_SERVICE and self.cloud.now() >= machine.in_service_at
+        )
+        machine.has_booted = machine.polls >= POLLS_TO_JOIN and self.cloud.now() >= machine.joins_at
         launch = self.launches.get(group.name)
-        if machine.polls < POLLS_TO_JOIN:
+        if not machine.has_booted:
             return True
         if machine.container_instance or not launch or launch.cluster not in self.cloud.ecs.clusters:
             return False

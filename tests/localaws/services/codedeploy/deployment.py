@@ -1,4 +1,4 @@
-"""The life of a deployment. Its steps are generators that yield once for each poll: whether they moved."""
+"""The life of a deployment. Its steps are generators that yield for each poll or beat: whether they moved."""
 
 from __future__ import annotations
 
@@ -75,6 +75,7 @@ class Deployment:
         self.blue: TaskSet | None = None
         self.green: TaskSet | None = None
         self.green_percent = 0
+        self.shifts: list[tuple[float, int]] = []  # when production traffic moved, and to what green_percent
         self.waiting_for: str | None = None  # READY_WAIT or TERMINATION_WAIT, until ContinueDeployment
         self.deadline: float | None = None
         self.termination_wait_started = False
@@ -87,6 +88,11 @@ class Deployment:
     @property
     def is_active(self) -> bool:
         return self.status not in FINAL
+
+    @property
+    def shifted_at(self) -> float | None:
+        """When all production traffic reached the new tasks."""
+        return next((time for time, percent in self.shifts if percent == 100), None)
 
     def tick(self) -> bool:
         try:
@@ -121,6 +127,8 @@ class Deployment:
         self.status, self.waiting_for, self.deadline = status, None, None
         self.times["completeTime"] = self.cloud.now()
         for event in self.events.values():
+            if event["status"] == "InProgress":
+                event["endTime"] = self.cloud.now()
             event["status"] = {"Pending": "Skipped", "InProgress": "Failed"}.get(
                 event["status"], event["status"]
             )
@@ -274,8 +282,13 @@ class Deployment:
         """The poll after the last step shows all the traffic on green while blue is still PRIMARY."""
         for percent, minutes in [*plan, (100, 0)]:
             self.listeners.shift_production(live, idle, percent)
-            self.green_percent = percent
+            self._note_shift(percent)
             yield from self._wait(minutes)
+
+    def _note_shift(self, percent: int) -> None:
+        if percent != self.green_percent:
+            self.shifts.append((self.cloud.now(), percent))
+        self.green_percent = percent
 
     def _await_termination(self) -> Steps:
         option = self.settings["blueGreenDeploymentConfiguration"][
@@ -292,7 +305,7 @@ class Deployment:
         live, idle = blue.target_groups[0], green.target_groups[0]
         self.listeners.shift_test(idle, live)
         self.listeners.shift_production(idle, live, 100)
-        self.green_percent = 0
+        self._note_shift(0)
         yield True
         if blue.service.status == "ACTIVE":
             self.cloud.ecs.promote(blue)

@@ -62,9 +62,11 @@ def _checked_launch_settings(definition: TaskDefinition, wanted: Json) -> Json:
 
 
 class Ecs(Clusters):
-    def crash_image(self, image: str, exit_code: int = 1, after_polls: int = 0) -> None:
-        """Make containers of this image exit: at once, or after they have run for some polls."""
-        self.scheduler.image_faults[image] = ImageFault(exit_code, after_polls)
+    def crash_image(
+        self, image: str, exit_code: int = 1, after_polls: int = 0, after_seconds: float = 0
+    ) -> None:
+        """Make containers of this image exit: at once, or after they have run for some polls or seconds."""
+        self.scheduler.image_faults[image] = ImageFault(exit_code, after_polls, after_seconds)
 
     def fail_health_checks(self, image: str) -> None:
         """Make new tasks with this image run, but fail the load balancer's health check."""

@@ -17,6 +17,7 @@ Port = tuple[str, int]  # protocol and number
 class ImageFault:
     exit_code: int | None = None  # None for an image that runs, but fails its health checks
     after_polls: int = 0
+    after_seconds: float = 0
 
 
 @dataclass(eq=False)
@@ -95,7 +96,9 @@ class Task:
     instance: Instance | None
     started_by: str | None
     created_at: float
+    starts_at: float
     status: str = "PENDING"
+    started_at: float | None = None
     polls_running: int = 0
     targets: list[tuple[TargetGroup, Target]] = field(default_factory=list)
     ending: Json = field(default_factory=dict)  # stopCode, stoppedReason and the times

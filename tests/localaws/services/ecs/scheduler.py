@@ -1,4 +1,4 @@
-"""Starts and stops tasks, one step for each poll."""
+"""Starts and stops tasks, one step for each poll or beat."""
 
 from __future__ import annotations
 
@@ -40,21 +40,19 @@ class Scheduler:
         self.image_faults: dict[str, ImageFault] = {}
         self._numbers = itertools.count(1)
         # For tests to set: how long a serving task that ECS stops on purpose goes on finishing requests.
-        self.deactivation_seconds = 0
+        self.deactivation_seconds: float = 0
         self._deactivating: list[Task] = []
 
     def advance(self, task: Task) -> bool:
+        if self.cloud.now() < task.starts_at:
+            return True
         faults = {
             c["name"]: self.image_faults[c["image"]]
             for c in task.definition.containers
             if c["image"] in self.image_faults
         }
         crashes = {name: fault for name, fault in faults.items() if fault.exit_code is not None}
-        due = {
-            name: each.exit_code or 0
-            for name, each in crashes.items()
-            if task.polls_running >= each.after_polls
-        }
+        due = {name: each.exit_code or 0 for name, each in crashes.items() if self._is_due(task, each)}
         failing = [group.arn for group, target in task.targets if group.state_of(target) == "unhealthy"]
         if due:
             self._fail(task, "EssentialContainerExited", "Essential container in task exited")
@@ -69,9 +67,13 @@ class Scheduler:
         task.polls_running += 1
         return True
 
+    def _is_due(self, task: Task, crash: ImageFault) -> bool:
+        seconds_running = self.cloud.now() - task.started_at if task.started_at else 0
+        return task.polls_running >= crash.after_polls and seconds_running >= crash.after_seconds
+
     def _is_in_grace_period(self, task: Task) -> bool:
         grace: int = task.service.settings.get("healthCheckGracePeriodSeconds", 0) if task.service else 0
-        return self.cloud.now() < task.created_at + grace
+        return self.cloud.now() < (task.started_at or task.created_at) + grace
 
     def reconcile(self, task_set: TaskSet) -> bool:
         """A task on a draining instance stops only once its replacement is ready."""
@@ -142,9 +144,9 @@ class Scheduler:
         task_set: TaskSet | None = None,
     ) -> Task:
         arn = self.cloud.arn("ecs", f"task/{cluster.name}/{self.cloud.new_id(32)}")
-        task = Task(
-            arn, next(self._numbers), cluster, definition, task_set, instance, started_by, self.cloud.now()
-        )
+        number, now = next(self._numbers), self.cloud.now()
+        starts_at = now + self.cloud.timing.task_start
+        task = Task(arn, number, cluster, definition, task_set, instance, started_by, now, starts_at)
         cluster.tasks[arn] = task
         for holder in (task_set, instance):
             if holder:
@@ -152,11 +154,12 @@ class Scheduler:
         return task
 
     def _start(self, task: Task, *, fails_checks: bool) -> None:
-        task.status = "RUNNING"
+        task.status, task.started_at = "RUNNING", self.cloud.now()
         for entry in task.task_set.settings["loadBalancers"] if task.task_set else []:
             if group := self.cloud.elbv2.target_groups.get(entry["targetGroupArn"]):
                 target = self.cloud.elbv2.add_target(group, _address(task, entry))
                 target.of_ecs, target.fails_checks = True, fails_checks
+                target.answers_from = self.cloud.now() + self.cloud.timing.task_boot
                 task.targets.append((group, target))
 
     def _fail(self, task: Task, code: str, reason: str) -> None:
@@ -180,6 +183,7 @@ class Scheduler:
                 holder.tasks.remove(task)
         if self.deactivation_seconds and task.targets and code == "ServiceSchedulerInitiated":
             task.is_deactivating = True
+            del task.ending["stoppedAt"]
             self._deactivating.append(task)
             if task.instance:
                 task.instance.stopping.append(task)
@@ -187,7 +191,7 @@ class Scheduler:
     def finish_deactivations(self) -> None:
         for task in list(self._deactivating):
             if self.cloud.now() >= task.ending["stoppingAt"] + self.deactivation_seconds:
-                task.is_deactivating = False
+                task.is_deactivating, task.ending["stoppedAt"] = False, self.cloud.now()
                 self._deactivating.remove(task)
                 if task.instance:
                     task.instance.stopping.remove(task)

@@ -94,6 +94,7 @@ def task(subject: Task) -> Json:
         "cpu": str(definition.cpu),
         "memory": str(definition.memory),
         "createdAt": subject.created_at,
+        "startedAt": subject.started_at,
         "containers": [
             {
                 "name": each["name"],

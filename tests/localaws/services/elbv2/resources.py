@@ -41,6 +41,8 @@ class Target:
     description: Json
     fails_checks: bool = False
     checked: str | None = None  # the latest health check's verdict
+    first_check_at: float | None = None  # known once the group is on a listener
+    answers_from: float = 0  # when its task has booted
     draining_until: float | None = None
     of_ecs: bool = False
 

@@ -205,8 +205,26 @@ class TargetGroups(State):
             moved |= group.stale_reads > 0
             group.stale_reads = max(group.stale_reads - 1, 0)
             for (name, _), target in group.registered().items():
-                failing = target.fails_checks or name in self.unhealthy_targets
-                verdict = ("unhealthy" if failing else "healthy") if group.used_by else None
-                moved |= verdict != target.checked
-                target.checked = verdict
+                moved |= self._check_health(group, name, target)
         return moved
+
+    def _check_health(self, group: TargetGroup, name: str, target: Target) -> bool:
+        """Says whether the verdict has changed, or will with time."""
+        before, now = target.checked, self.cloud.now()
+        if not group.used_by:
+            target.checked = target.first_check_at = None
+            return before is not None
+        if target.first_check_at is None:
+            target.first_check_at = now + self._seconds_to_first_check(group)
+        if now < target.first_check_at:
+            return True
+        is_booting = now < target.answers_from
+        is_failing = is_booting or target.fails_checks or name in self.unhealthy_targets
+        target.checked = "unhealthy" if is_failing else "healthy"
+        return is_booting or target.checked != before
+
+    def _seconds_to_first_check(self, group: TargetGroup) -> float:
+        timing = self.cloud.timing
+        if group.balancer and group.balancer.is_network:
+            return timing.nlb_registration + timing.first_health_check
+        return timing.first_health_check

@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable
 
+from localaws.clock import Condition
 from localaws.cloud import Cloud
 from localaws.stack.native.base import NativeType
 from localaws.stack.resource import Resource
@@ -21,31 +22,31 @@ class AutoScalingGroup(NativeType):
         super().__init__(cloud)
         self._find_resource = find_resource
 
-    def make(self, resource: Resource) -> None:
+    def make(self, resource: Resource) -> Condition:
         name = self.name(resource)
         zones = ",".join(resource.properties.get("VPCZoneIdentifier", [])) or None
         properties = {**resource.properties, **({"VPCZoneIdentifier": zones} if zones else {})}
         self.call("CreateAutoScalingGroup", properties, AutoScalingGroupName=name)
         resource.physical_id = name
         resource.attributes = {"AutoScalingGroupARN": self._describe(name)["AutoScalingGroupARN"]}
-        self._converge(resource)
+        return self._converge(resource)
 
-    def change(self, resource: Resource, old: Resource) -> None:
+    def change(self, resource: Resource, old: Resource) -> Condition:
         sizes = {name: resource.properties[name] for name in SIZES if name in resource.properties}
         self.call("UpdateAutoScalingGroup", sizes, AutoScalingGroupName=resource.physical_id)
-        self._converge(resource)
+        return self._converge(resource)
 
-    def remove(self, resource: Resource) -> None:
+    def remove(self, resource: Resource) -> Condition:
         if self._describe(resource.physical_id):
             self.call("DeleteAutoScalingGroup", AutoScalingGroupName=resource.physical_id, ForceDelete=True)
-        self.stabilize(resource, lambda: not self._describe(resource.physical_id))
+        return lambda: not self._describe(resource.physical_id)
 
-    def _converge(self, resource: Resource) -> None:
+    def _converge(self, resource: Resource) -> Condition:
         launch = self._launch_data(resource)
         if cluster := _cluster_in(launch):
             size = INSTANCE_SIZES.get(launch.get("InstanceType", ""), ())
             self.cloud.autoscaling.join_cluster(resource.physical_id, cluster, *size)
-        self.stabilize(resource, lambda: self._is_at_capacity(resource.physical_id))
+        return lambda: self._is_at_capacity(resource.physical_id)
 
     def _launch_data(self, resource: Resource) -> Json:
         template = self._find_resource(resource.properties.get("LaunchTemplate", {}).get("LaunchTemplateId"))

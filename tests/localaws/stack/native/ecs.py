@@ -1,5 +1,6 @@
 """AWS::ECS::*."""
 
+from localaws.clock import Condition
 from localaws.errors import AwsError
 from localaws.stack.native.base import NativeType
 from localaws.stack.resource import Resource
@@ -34,19 +35,19 @@ class Service(NativeType):
     code_deploy_updates_fail = True
     """As users report it. Turned off, only what UpdateService itself refuses fails."""
 
-    def make(self, resource: Resource) -> None:
+    def make(self, resource: Resource) -> Condition:
         properties = {"DesiredCount": 1, **resource.properties, "ServiceName": self.name(resource)}
         made = self.call("CreateService", properties)["service"]
         resource.physical_id = made["serviceArn"]
         resource.attributes = {"Name": made["serviceName"], "ServiceArn": made["serviceArn"]}
-        self.stabilize(resource, lambda: self._is_steady(resource))
+        return lambda: self._is_steady(resource)
 
-    def change(self, resource: Resource, old: Resource) -> None:
+    def change(self, resource: Resource, old: Resource) -> Condition | None:
         changed = {
             name: value for name, value in resource.properties.items() if value != old.applied.get(name)
         }
         if resource.properties == old.applied:
-            return  # The rollback of an update that was refused.
+            return None  # The rollback of an update that was refused.
         controller = old.applied.get("DeploymentController", {}).get("Type")
         if controller == "CODE_DEPLOY" and self.code_deploy_updates_fail:
             raise AwsError(
@@ -55,11 +56,11 @@ class Service(NativeType):
                 "deployment controller. Use AWS CodeDeploy to trigger a new deployment.",
             )
         self.call("UpdateService", changed, Cluster=_cluster(resource), Service=resource.physical_id)
-        self.stabilize(resource, lambda: self._is_steady(resource))
+        return lambda: self._is_steady(resource)
 
-    def remove(self, resource: Resource) -> None:
+    def remove(self, resource: Resource) -> Condition:
         self.call("DeleteService", Cluster=_cluster(resource), Service=resource.physical_id, Force=True)
-        self.stabilize(resource, lambda: self._describe(resource).get("status", "INACTIVE") == "INACTIVE")
+        return lambda: self._describe(resource).get("status", "INACTIVE") == "INACTIVE"
 
     def _describe(self, resource: Resource) -> Json:
         reply = self.call("DescribeServices", Cluster=_cluster(resource), Services=[resource.physical_id])
