@@ -44,6 +44,15 @@ class World:
         reply = self.elbv2("CreateTargetGroup", Name=name, TargetType=kind, **network)
         return str(reply["TargetGroups"][0]["TargetGroupArn"])
 
+    def use_network_balancer(self) -> str:
+        """Later listeners go on a Network Load Balancer. Gives a target group that suits it."""
+        made = self.elbv2("CreateLoadBalancer", Name="net", Type="network")
+        self.balancer = made["LoadBalancers"][0]["LoadBalancerArn"]
+        made = self.elbv2(
+            "CreateTargetGroup", Name="tcp", TargetType="ip", Protocol="TCP", Port=80, VpcId="vpc-1"
+        )
+        return str(made["TargetGroups"][0]["TargetGroupArn"])
+
     def listener(self, port: int, group: str, **settings: Any) -> str:
         settings = {"Port": port, "Protocol": "HTTP", "DefaultActions": [forward({group: 1})], **settings}
         reply = self.elbv2("CreateListener", LoadBalancerArn=self.balancer, **settings)

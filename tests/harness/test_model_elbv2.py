@@ -4,7 +4,7 @@ import pytest
 
 from harness.small_world import World, forward
 from localaws.errors import AwsError
-from localaws.switches import FLIPPED
+from localaws.switches import FLIPPED, Switches
 
 ENDPOINTS = ("Issuer", "AuthorizationEndpoint", "TokenEndpoint", "UserInfoEndpoint", "ClientId")
 OIDC = dict.fromkeys(ENDPOINTS, "https://idp.example") | {"ClientSecret": "secret"}
@@ -104,3 +104,15 @@ def test_attachment_can_show_late_and_blocks_deletion():
     assert [each["LoadBalancerArns"] for each in reads] == [[], [], [world.balancer]]
     with pytest.raises(AwsError, match="ResourceInUse"):
         world.elbv2("DeleteTargetGroup", TargetGroupArn=world.blue)
+
+
+def test_a_network_load_balancer_may_refuse_a_weight():
+    world = World(Switches(nlb_takes_weights=False))
+    group = world.use_network_balancer()
+    with pytest.raises(AwsError, match="cannot specify a target group weight"):
+        world.listener(80, group, Protocol="TCP")
+    plain = [{"Type": "forward", "TargetGroupArn": group}]
+    listener = world.listener(80, group, Protocol="TCP", DefaultActions=plain)
+    world.elbv2("ModifyListener", ListenerArn=listener, Port=81)
+    with pytest.raises(AwsError, match="cannot specify a target group weight"):
+        world.elbv2("ModifyListener", ListenerArn=listener, DefaultActions=[forward({group: 1})])

@@ -106,13 +106,7 @@ def test_an_instance_comes_into_service_and_then_joins():
 
 def test_a_network_load_balancer_takes_minutes_to_register_a_target():
     world = slow_world()
-    world.balancer = world.elbv2("CreateLoadBalancer", Name="net", Type="network")["LoadBalancers"][0][
-        "LoadBalancerArn"
-    ]
-    made = world.elbv2(
-        "CreateTargetGroup", Name="tcp", TargetType="ip", Protocol="TCP", Port=80, VpcId="vpc-1"
-    )
-    group = made["TargetGroups"][0]["TargetGroupArn"]
+    group = world.use_network_balancer()
     world.elbv2("RegisterTargets", TargetGroupArn=group, Targets=[{"Id": "10.0.0.9"}])
     assert changes(world, 300, lambda: world.health(group)) == {0: ["unused"]}
     world.listener(80, group, Protocol="TCP")

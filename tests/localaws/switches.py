@@ -46,6 +46,8 @@ class Switches:
     stack_fails_before_resource_rollback: bool = False
     # With rollback disabled, a retry deletes a failed Create before the new Create, rather than in cleanup.
     failed_create_deleted_before_retry: bool = True
+    # A Network Load Balancer takes a target group's Weight. None did before November 2025.
+    nlb_takes_weights: bool = True
 
 
 USUAL = Switches()

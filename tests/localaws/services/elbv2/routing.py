@@ -60,6 +60,7 @@ class Routing(State):
     def create_listener(self, request: Json) -> Json:
         balancer = self.balancer(request["LoadBalancerArn"])
         settings = self._checked_settings(balancer, api.pick(request, LISTENER_SETTINGS))
+        self._check_weights_are_taken(balancer, request["DefaultActions"])
         actions = self._checked_actions(request["DefaultActions"], balancer, settings["Protocol"], [])
         tags = checked_tags(request.get("Tags", []))
         for existing in balancer.listeners:
@@ -86,6 +87,7 @@ class Routing(State):
         others = [each for each in listener.balancer.listeners if each is not listener]
         if any(each.settings["Port"] == settings["Port"] for each in others):
             raise _duplicate_listener()
+        self._check_weights_are_taken(listener.balancer, request.get("DefaultActions", []))
         wanted = request.get("DefaultActions", clone(listener.actions))
         actions = self._checked_actions(wanted, listener.balancer, settings["Protocol"], listener.actions)
         listener.settings = settings
@@ -159,6 +161,7 @@ class Routing(State):
         conditions = normalise_conditions(request["Conditions"])
         if listener.balancer.is_network and any(each["Field"] != "source-ip" for each in conditions):
             raise invalid("A rule on a Network Load Balancer takes only a source-ip condition")
+        self._check_weights_are_taken(listener.balancer, request["Actions"])
         actions = self._checked_actions(
             request["Actions"], listener.balancer, listener.settings["Protocol"], []
         )
@@ -184,6 +187,7 @@ class Routing(State):
         conditions = (
             normalise_conditions(request["Conditions"]) if "Conditions" in request else rule.conditions
         )
+        self._check_weights_are_taken(listener.balancer, request.get("Actions", []))
         wanted = request.get("Actions", clone(rule.actions))
         actions = self._checked_actions(
             wanted, listener.balancer, listener.settings["Protocol"], rule.actions
@@ -232,6 +236,13 @@ class Routing(State):
         if not isinstance(rule, Rule):
             raise AwsError("OperationNotPermitted", f"Default rule '{arn}' cannot be modified or deleted")
         return rule
+
+    def _check_weights_are_taken(self, balancer: LoadBalancer, requested: list[Json]) -> None:
+        if not balancer.is_network or self.cloud.switches.nlb_takes_weights:
+            return
+        forwards = (action.get("ForwardConfig", {}) for action in requested)
+        if any("Weight" in group for forward in forwards for group in forward.get("TargetGroups", [])):
+            raise invalid("You cannot specify a target group weight on load balancers of type 'network'")
 
     def _checked_actions(
         self, wanted: list[Json], balancer: LoadBalancer, protocol: str, existing: list[Json]
