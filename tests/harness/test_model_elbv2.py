@@ -116,3 +116,12 @@ def test_a_network_load_balancer_may_refuse_a_weight():
     world.elbv2("ModifyListener", ListenerArn=listener, Port=81)
     with pytest.raises(AwsError, match="cannot specify a target group weight"):
         world.elbv2("ModifyListener", ListenerArn=listener, DefaultActions=[forward({group: 1})])
+
+
+@pytest.mark.parametrize(("described", "count"), [(True, 1), (False, 0)])
+def test_a_network_listener_may_have_no_rule_to_describe(described, count):
+    world = World(Switches(nlb_rules_described=described))
+    listener = world.listener(80, world.use_network_balancer(), Protocol="TCP")
+    assert len(world.elbv2("DescribeRules", ListenerArn=listener)["Rules"]) == count
+    assert world.elbv2("DescribeListeners", ListenerArns=[listener])["Listeners"][0]["DefaultActions"]
+    assert world.elbv2("DescribeRules", ListenerArn=world.production)["Rules"]

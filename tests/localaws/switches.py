@@ -48,6 +48,8 @@ class Switches:
     failed_create_deleted_before_retry: bool = True
     # A Network Load Balancer takes a target group's Weight. None did before November 2025.
     nlb_takes_weights: bool = True
+    # DescribeRules gives the default action of a Network Load Balancer's listener, rather than nothing.
+    nlb_rules_described: bool = True
 
 
 USUAL = Switches()

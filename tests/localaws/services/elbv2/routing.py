@@ -218,6 +218,8 @@ class Routing(State):
             raise invalid("You must specify either listener rule ARNs or a listener ARN")
         arns = request.get("RuleArns")
         routes = map(self.rule, arns) if arns else self.listener(request["ListenerArn"]).routes()
+        if not self.cloud.switches.nlb_rules_described:
+            routes = [route for route in routes if not route.listener.balancer.is_network]
         return {"Rules": [describe_as_rule(route) for route in routes]}
 
     def set_weights(self, route: Route, weights: dict[str, int]) -> None:
