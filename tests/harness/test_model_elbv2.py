@@ -125,3 +125,16 @@ def test_a_network_listener_may_have_no_rule_to_describe(described, count):
     assert len(world.elbv2("DescribeRules", ListenerArn=listener)["Rules"]) == count
     assert world.elbv2("DescribeListeners", ListenerArns=[listener])["Listeners"][0]["DefaultActions"]
     assert world.elbv2("DescribeRules", ListenerArn=world.production)["Rules"]
+
+
+def test_a_new_certificate_may_not_be_found_for_a_while():
+    world = World(Switches(new_certificate_lag_seconds=60))
+    old, new = ([{"CertificateArn": arn}] for arn in ("arn:old", "arn:new"))
+    listener = world.listener(443, world.blue, Protocol="HTTPS", Certificates=old)
+    with world.cloud.acting_as("provider"):
+        world.elbv2("ModifyListener", ListenerArn=listener, Certificates=old)
+        for _ in range(2):
+            with pytest.raises(AwsError, match="CertificateNotFound"):
+                world.elbv2("ModifyListener", ListenerArn=listener, Certificates=new)
+            world.advance(30)
+        world.elbv2("ModifyListener", ListenerArn=listener, Certificates=new)

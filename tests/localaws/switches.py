@@ -50,6 +50,8 @@ class Switches:
     nlb_takes_weights: bool = True
     # DescribeRules gives the default action of a Network Load Balancer's listener, rather than nothing.
     nlb_rules_described: bool = True
+    # For how many seconds, from when it first names one, the provider is told a new certificate is not found.
+    new_certificate_lag_seconds: int = 0
 
 
 USUAL = Switches()

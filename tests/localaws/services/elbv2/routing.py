@@ -112,7 +112,8 @@ class Routing(State):
         certificates = settings.get("Certificates", [])
         if len(certificates) != 1 or "IsDefault" in certificates[0]:
             raise invalid(f"Exactly one certificate must be specified for {settings['Protocol']} listeners")
-        if (arn := certificates[0].get("CertificateArn")) in self.missing_certificates:
+        arn = certificates[0].get("CertificateArn", "")
+        if arn in self.missing_certificates or self._is_too_new(arn):
             raise AwsError("CertificateNotFound", f"Certificate '{arn}' not found")
         if not settings.setdefault("SslPolicy", "ELBSecurityPolicy-2016-08").startswith("ELBSecurityPolicy-"):
             raise AwsError("SSLPolicyNotFound", f"SSL policy '{settings['SslPolicy']}' not found")
@@ -121,6 +122,14 @@ class Routing(State):
         elif "MutualAuthentication" in settings:
             raise invalid("Mutual authentication is supported only on HTTPS listeners")
         return settings
+
+    def _is_too_new(self, certificate: str) -> bool:
+        """CloudFormation waits for a certificate by itself, so one that it has used is known."""
+        now = self.cloud.now()
+        if self.cloud.actor != "provider":
+            self.certificates_known_from[certificate] = now
+        lag = self.cloud.switches.new_certificate_lag_seconds
+        return now < self.certificates_known_from.setdefault(certificate, now + lag)
 
     def delete_listener(self, request: Json) -> None:
         listener = self.listener(request["ListenerArn"])

@@ -71,6 +71,7 @@ class State:
         self.rules: dict[str, Route] = {}  # a default rule's ARN gives its listener
         self.tags: dict[str, dict[str, str]] = {}
         self.made_at: dict[str, float] = {}  # of listeners and rules
+        self.certificates_known_from: dict[str, float] = {}
 
         # For tests to set.
         self.unhealthy_targets: set[str] = set()
