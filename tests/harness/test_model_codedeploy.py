@@ -6,7 +6,7 @@ import pytest
 
 from harness.small_world import GROUP, World, forward
 from localaws.errors import AwsError
-from localaws.switches import FLIPPED, PRESETS, USUAL
+from localaws.switches import FLIPPED, PRESETS, USUAL, Switches
 
 CANARY = "CodeDeployDefault.ECSCanary10Percent5Minutes"
 
@@ -188,3 +188,21 @@ def test_emptying_the_live_group_is_a_breach_but_deleting_the_service_is_not():
     world.elbv2("DeleteLoadBalancer", LoadBalancerArn=world.balancer)
     world.elbv2("DeleteTargetGroup", TargetGroupArn=world.blue)
     assert (world.cloud.breaches, world.cloud.leftovers()) == ([], [world.green])
+
+
+@pytest.mark.parametrize(
+    ("drops", "left"), [(False, ["authenticate-cognito", "forward"]), (True, ["forward"])]
+)
+def test_a_rollback_may_drop_a_rules_authentication(drops, left):
+    world = World(Switches(rollback_drops_authentication=drops))
+    world.production = world.listener(
+        443, world.blue, Protocol="HTTPS", Certificates=[{"CertificateArn": "arn:cert"}]
+    )
+    pool = dict.fromkeys(("UserPoolArn", "UserPoolClientId", "UserPoolDomain"), "pool")
+    login = {"Type": "authenticate-cognito", "Order": 1, "AuthenticateCognitoConfig": pool}
+    rule = world.cloud.elbv2.route(world.rule(1, login, forward({world.blue: 1}) | {"Order": 2}))
+    deployment = world.create_group(wait=60).deploy("v2")
+    assert len(rule.actions) == 2
+    world.codedeploy("StopDeployment", deploymentId=deployment, autoRollbackEnabled=True)
+    world.cloud.settle()
+    assert ([each["Type"] for each in rule.actions], world.cloud.traffic(rule.arn)) == (left, {"blue": 100})

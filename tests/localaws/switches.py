@@ -52,6 +52,8 @@ class Switches:
     nlb_rules_described: bool = True
     # For how many seconds, from when it first names one, the provider is told a new certificate is not found.
     new_certificate_lag_seconds: int = 0
+    # CodeDeploy's rollback rewrites the pair's routes without their authentication, as reported in 2018.
+    rollback_drops_authentication: bool = False
 
 
 USUAL = Switches()

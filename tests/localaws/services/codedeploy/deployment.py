@@ -305,6 +305,8 @@ class Deployment:
         live, idle = blue.target_groups[0], green.target_groups[0]
         self.listeners.shift_test(idle, live)
         self.listeners.shift_production(idle, live, 100)
+        if self.cloud.switches.rollback_drops_authentication:
+            self.listeners.drop_authentication()
         self._note_shift(0)
         yield True
         if blue.service.status == "ACTIVE":

@@ -74,6 +74,10 @@ class Listeners:
             arns = [arn for arn in self._cloud.elbv2.listeners if arn not in self.test]
         self._shift(arns, source, destination, percent)
 
+    def drop_authentication(self) -> None:
+        for route in self._routes([self.production, *self.test]):
+            route.actions = [each for each in route.actions if not each["Type"].startswith("authenticate-")]
+
     def _shift(self, listener_arns: list[str], source: str, destination: str, percent: int) -> None:
         for route in self._routes(listener_arns):
             if source in route.shares() and route.weights().keys() <= {source, destination}:
