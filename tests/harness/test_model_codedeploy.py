@@ -206,3 +206,35 @@ def test_a_rollback_may_drop_a_rules_authentication(drops, left):
     world.codedeploy("StopDeployment", deploymentId=deployment, autoRollbackEnabled=True)
     world.cloud.settle()
     assert ([each["Type"] for each in rule.actions], world.cloud.traffic(rule.arn)) == (left, {"blue": 100})
+
+
+def trigger(name, topic, region="us-east-1"):
+    arn = f"arn:aws:sns:{region}:111122223333:{topic}"
+    return {"triggerName": name, "triggerTargetArn": arn, "triggerEvents": ["DeploymentFailure"]}
+
+
+@pytest.mark.parametrize(
+    ("triggers", "message"),
+    [
+        ([trigger("chat", "a"), trigger("chat", "b")], "Duplicate Trigger target name"),
+        ([trigger("chat", "a"), trigger("mail", "a")], "Duplicate Trigger target arn"),
+        ([trigger("chat", "a", "eu-west-1")], "Topic ARN .* is not valid"),
+    ],
+)
+def test_triggers_must_differ_and_be_in_the_region(triggers, message):
+    world = World().create_group()
+    update = {"applicationName": "app", "currentDeploymentGroupName": "web"}
+    world.codedeploy(
+        "UpdateDeploymentGroup", **update, triggerConfigurations=[trigger("a", "a"), trigger("b", "b")]
+    )
+    with pytest.raises(AwsError, match=message):
+        world.codedeploy("UpdateDeploymentGroup", **update, triggerConfigurations=triggers)
+
+
+def test_an_approval_needs_time():
+    world = World().create_group(approval=30)
+    config = world.group_request(approval=30)["blueGreenDeploymentConfiguration"]
+    del config["deploymentReadyOption"]["waitTimeInMinutes"]
+    update = {"applicationName": "app", "currentDeploymentGroupName": "web"}
+    with pytest.raises(AwsError, match="STOP_DEPLOYMENT when timeout is set to 0 minutes"):
+        world.codedeploy("UpdateDeploymentGroup", **update, blueGreenDeploymentConfiguration=config)

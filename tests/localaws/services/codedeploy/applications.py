@@ -217,7 +217,7 @@ class Applications:
     def _apply(self, group: Group, request: Json) -> None:
         """An omitted member keeps its value, and a refused request changes nothing."""
         settings = clone(group.settings) | api.pick(request, GROUP_SETTINGS)
-        check_settings(settings)
+        check_settings(settings, self.cloud.region)
         listeners = Listeners(self.cloud, settings)
         self.check_config(settings["deploymentConfigName"], listeners)
         self.check_role(settings["serviceRoleArn"])

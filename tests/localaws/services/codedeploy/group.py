@@ -26,7 +26,7 @@ def service_of(settings: Json) -> tuple[str, str]:
     return short_name(service.get("clusterName", "default")), short_name(service.get("serviceName", ""))
 
 
-def check_settings(settings: Json) -> None:
+def check_settings(settings: Json, region: str) -> None:
     """Also fills in the waits, which read back as 0 when omitted."""
     if settings.get("deploymentStyle") != BLUE_GREEN:
         raise AwsError(
@@ -44,10 +44,7 @@ def check_settings(settings: Json) -> None:
             "InvalidECSServiceException",
             "For ECS deployment group, exactly one ECS service must be specified",
         )
-    if len(settings.get("triggerConfigurations", [])) > 10:
-        raise AwsError(
-            "TriggerTargetsLimitExceededException", "A deployment group can have up to 10 triggers"
-        )
+    _check_triggers(settings.get("triggerConfigurations", []), region)
     check_alarms(settings.get("alarmConfiguration"))
     check_rollback(settings.get("autoRollbackConfiguration"))
 
@@ -83,11 +80,28 @@ def _check_blue_green(config: Json | None) -> None:
     if ready.setdefault("actionOnTimeout", "CONTINUE_DEPLOYMENT") == "CONTINUE_DEPLOYMENT" and ready_minutes:
         message = "Deployment ready action cannot be set to 'CONTINUE_DEPLOYMENT' when timeout is specified"
         raise AwsError(code, message)
+    if ready["actionOnTimeout"] == "STOP_DEPLOYMENT" and not ready_minutes:
+        message = "Deployment ready action cannot be set to STOP_DEPLOYMENT when timeout is set to 0 minutes."
+        raise AwsError(code, message)
     if termination.get("action") != "TERMINATE":
         raise AwsError(code, "For ECS deployment group, the original task set's action must be TERMINATE")
     termination_minutes = termination.setdefault("terminationWaitTimeInMinutes", 0)
     if not (0 <= termination_minutes <= MAX_TERMINATION_MINUTES and 0 <= ready_minutes <= MAX_READY_MINUTES):
         raise AwsError(code, "A wait time is out of range")
+
+
+def _check_triggers(triggers: list[Json], region: str) -> None:
+    if len(triggers) > 10:
+        raise AwsError(
+            "TriggerTargetsLimitExceededException", "A deployment group can have up to 10 triggers"
+        )
+    code = "InvalidTriggerConfigException"
+    for member, noun in (("triggerName", "name"), ("triggerTargetArn", "arn")):
+        if len({each.get(member) for each in triggers}) < len(triggers):
+            raise AwsError(code, f"Duplicate Trigger target {noun} detected")
+    for arn in (each.get("triggerTargetArn", "") for each in triggers):
+        if f":sns:{region}:" not in arn:
+            raise AwsError(code, f"Topic ARN {arn} is not valid")
 
 
 def check_alarms(config: Json | None) -> None:

@@ -116,7 +116,7 @@ def normalise_conditions(conditions: list[Json]) -> list[Json]:
         raise invalid("A rule can have only one condition of each type, except http-header and query-string")
     values = [value for condition in conditions for value in _normalise_condition(condition)]
     if len(values) > 5:
-        raise invalid("A rule can only have '5' condition values")
+        raise invalid("A rule can only have '5' condition values and regex values")
     if sum(value.count("*") for value in values if isinstance(value, str)) > 6:
         raise invalid("A rule can only have '6' wildcards")
     return conditions
