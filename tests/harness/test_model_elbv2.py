@@ -138,3 +138,18 @@ def test_a_new_certificate_may_not_be_found_for_a_while():
                 world.elbv2("ModifyListener", ListenerArn=listener, Certificates=new)
             world.advance(30)
         world.elbv2("ModifyListener", ListenerArn=listener, Certificates=new)
+
+
+@pytest.mark.parametrize(
+    "settings", [{"Protocol": "UDP"}, {"Protocol": "TLS", "Certificates": [{"CertificateArn": "arn:cert"}]}]
+)
+def test_tls_and_udp_listeners_have_no_attributes(world, settings):
+    listener = world.listener(80, world.use_network_balancer(), Protocol="TCP")
+    timeout = [{"Key": "tcp.idle_timeout.seconds", "Value": "60"}]
+    world.elbv2("ModifyListenerAttributes", ListenerArn=listener, Attributes=timeout)
+    world.elbv2("ModifyListener", ListenerArn=listener, **settings)
+    assert world.cloud.elbv2.listener(listener).attributes == {}
+    with pytest.raises(AwsError, match="not supported"):
+        world.elbv2("DescribeListenerAttributes", ListenerArn=listener)
+    with pytest.raises(AwsError, match="not supported"):
+        world.elbv2("ModifyListenerAttributes", ListenerArn=listener, Attributes=timeout)

@@ -19,6 +19,7 @@ TLS_SETTINGS = ("SslPolicy", "Certificates", "AlpnPolicy", "MutualAuthentication
 LISTENER_SETTINGS = ("Port", "Protocol", *TLS_SETTINGS)
 WEB_PROTOCOLS = ("HTTP", "HTTPS")
 SECURE_PROTOCOLS = ("HTTPS", "TLS")
+PROTOCOLS_WITHOUT_ATTRIBUTES = ("TLS", "UDP")
 MAX_LISTENERS = 50
 
 
@@ -91,6 +92,8 @@ class Routing(State):
         wanted = request.get("DefaultActions", clone(listener.actions))
         actions = self._checked_actions(wanted, listener.balancer, settings["Protocol"], listener.actions)
         listener.settings = settings
+        if settings["Protocol"] in PROTOCOLS_WITHOUT_ATTRIBUTES:
+            listener.attributes = {}
         self._write_actions(listener, actions)
         return {"Listeners": [listener.describe()]}
 
@@ -149,12 +152,19 @@ class Routing(State):
         listeners = map(self.listener, arns) if arns else self.balancer(request["LoadBalancerArn"]).listeners
         return {"Listeners": [listener.describe() for listener in listeners]}
 
+    def _listener_with_attributes(self, arn: str) -> Listener:
+        """Terraform and AWS's own controller avoid these calls. The error's real text is not known."""
+        listener = self.listener(arn)
+        if (protocol := listener.settings["Protocol"]) in PROTOCOLS_WITHOUT_ATTRIBUTES:
+            raise invalid(f"Listener attributes are not supported for {protocol} listeners")
+        return listener
+
     def describe_listener_attributes(self, request: Json) -> Json:
-        listener = self.listener(request["ListenerArn"])
+        listener = self._listener_with_attributes(request["ListenerArn"])
         return {"Attributes": as_pairs(_default_attributes(listener) | listener.attributes)}
 
     def modify_listener_attributes(self, request: Json) -> Json:
-        listener = self.listener(request["ListenerArn"])
+        listener = self._listener_with_attributes(request["ListenerArn"])
         changes = from_pairs(request["Attributes"])
         for key in changes:
             if not key.startswith("tcp." if listener.balancer.is_network else "routing.http."):
