@@ -196,6 +196,12 @@ def test_an_invalid_answer_is_a_violation_and_does_not_count(aws, provider, repl
     assert complaint in aws.responses.violations.pop()
 
 
+def test_a_control_character_in_a_reason_is_a_violation_though_the_answer_counts(aws, provider):
+    provider.script = [{"Reason": "\x1b[31mred"}]
+    assert aws.create_stack(TEMPLATE).status == "CREATE_COMPLETE"
+    assert "control character" in aws.responses.violations.pop()
+
+
 def test_a_delete_must_answer_with_its_own_id(aws, provider, stack):
     provider.script = [succeeded("B")]
     assert stack.delete().status == "DELETE_FAILED"

@@ -105,6 +105,9 @@ class ResponseBucket:
             return
         status, physical_id = reply["Status"], reply["PhysicalResourceId"]
         reason, data = reply.get("Reason", ""), reply.get("Data", {})
+        if any(character < " " for character in reason):
+            # CloudFormation takes the answer, and the stack's events cannot be read from then on.
+            self._complain(request, [f"Reason has a control character: {reason!r}"])
         answer = Answer(status, physical_id, reason, data, self._clock.now(), body)
         request.on_answer(answer)
         request.answers.append(answer)
