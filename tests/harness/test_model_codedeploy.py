@@ -238,3 +238,7 @@ def test_an_approval_needs_time():
     update = {"applicationName": "app", "currentDeploymentGroupName": "web"}
     with pytest.raises(AwsError, match="STOP_DEPLOYMENT when timeout is set to 0 minutes"):
         world.codedeploy("UpdateDeploymentGroup", **update, blueGreenDeploymentConfiguration=config)
+
+
+def test_a_service_with_task_sets_has_no_deployments_key():
+    assert {"taskSets", "deployments"} & World().create_group().service().keys() == {"taskSets"}

@@ -10,8 +10,8 @@ class Switches:
     weighted_after_shift: bool = True
     # Writing a deployment group's loadBalancerInfo points every action of the pair at the live group alone.
     group_write_moves_actions: bool = True
-    # instanceTerminationWaitTimeStarted turns true when the wait begins.
-    termination_flag_turns_true: bool = True
+    # instanceTerminationWaitTimeStarted turns true when the wait begins. No record of ECS shows that it does.
+    termination_flag_turns_true: bool = False
     # The "already has an active Deployment" error puts "(id=...)" after the group's name.
     busy_error_has_group_id: bool = False
     # How many ListDeployments calls or polls miss a new deployment.
@@ -34,8 +34,6 @@ class Switches:
     first_create_replies_lost: bool = False
     # CodeDeploy leaves alone the listeners that the group does not name, rather than shifting them too.
     undeclared_listeners_ignored: bool = True
-    # StopDeployment, ContinueDeployment and GetDeploymentTarget are allowed only by Resource "*".
-    deployment_control_needs_wildcard: bool = False
     # A stack's LastUpdatedTime changes when its rollback begins.
     rollback_changes_last_updated_time: bool = False
     # DescribeStacks has LastOperations.
@@ -61,7 +59,7 @@ USUAL = Switches()
 FLIPPED = Switches(
     weighted_after_shift=False,
     group_write_moves_actions=False,
-    termination_flag_turns_true=False,
+    termination_flag_turns_true=True,
     busy_error_has_group_id=True,
     deployment_listing_lag=2,
     rollback_appears="late",
@@ -72,7 +70,6 @@ FLIPPED = Switches(
     role_refusals=2,
     first_create_replies_lost=True,
     undeclared_listeners_ignored=False,
-    deployment_control_needs_wildcard=True,
     rollback_changes_last_updated_time=True,
     last_operations_reported=False,
 )

@@ -12,6 +12,7 @@ from localaws.services.api import Json
 if TYPE_CHECKING:
     from localaws.cloud import Cloud
 
+# These have no resource type, so only Resource "*" allows them.
 DEPLOYMENT_CONTROL = {"StopDeployment", "ContinueDeployment", "GetDeploymentTarget"}
 
 
@@ -60,7 +61,7 @@ def _codedeploy(cloud: Cloud, call: Call) -> Iterator[Permission]:
 
 def _codedeploy_resources(cloud: Cloud, call: Call) -> list[str]:
     params, model = call.params, cloud.codedeploy
-    if call.operation in DEPLOYMENT_CONTROL and cloud.switches.deployment_control_needs_wildcard:
+    if call.operation in DEPLOYMENT_CONTROL:
         return ["*"]
     if ids := params.get("deploymentIds") or [params[key] for key in ("deploymentId",) if key in params]:
         unknown = model.group_arn("*", "*")

@@ -35,7 +35,7 @@ def service(subject: Service, switches: Switches) -> Json:
         "pendingCount": subject.count("PENDING"),
         "events": subject.events,
         "taskSets": [_task_set(each) for each in newest_first] if has_task_sets else None,
-        "deployments": [] if has_task_sets else [_deployment(each) for each in newest_first],
+        "deployments": None if has_task_sets else [_deployment(each) for each in newest_first],
     }
 
 
