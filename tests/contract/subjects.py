@@ -40,6 +40,19 @@ def pair_info(first: str, second: str, production: str, test: str = "") -> Json:
     return {"TargetGroupPairInfoList": [pair]}
 
 
+def attach_idle_groups(site: Site) -> None:
+    """CodeDeploy does this when a group is written, and does not undo it when the group goes."""
+    for listener, prefix in (("Production", ""), ("ApiProduction", "Api")):
+        weights = site.resolve({f"${prefix}Blue": 100, f"${prefix}Green": 0})
+        site.cloud.elbv2.set_weights(site.cloud.elbv2.route(site.foundation.ref(listener)), weights)
+
+
+def add_group_without_idle_entry(site: Site) -> None:
+    """As after an update of the native listener, which erases the entry that CodeDeploy added."""
+    site.add_group()
+    site.call("elbv2", "ModifyListener", ListenerArn="$Production", DefaultActions=forward("$Blue"))
+
+
 def add_group_and_swap(site: Site) -> None:
     """From here on the templates name the idle group, as they do after every other deployment."""
     site.add_group()
@@ -101,7 +114,7 @@ GROUP = Subject(
         "AutoRollbackConfiguration": {"Enabled": True, "Events": ["DEPLOYMENT_FAILURE"]},
         "Tags": TAGS,
     },
-    prepare=lambda site: None,
+    prepare=attach_idle_groups,
     change={
         "LoadBalancerInfo": pair_info("blue", "green", "$Production", "$Test"),
         "AlarmConfiguration": None,
@@ -151,7 +164,7 @@ ASSOCIATION = Subject(
         "ECSService": WEB,
         "Priority": 100,
     },
-    prepare=Site.add_group,
+    prepare=add_group_without_idle_entry,
     change={"ListenerArns": ["$Production", "$FleetListener"]},
     failing=({"TargetGroupArns": ["$Blue", "no-such-group"]}, "no-such-group"),
     calls_aws=True,

@@ -1,6 +1,7 @@
 """Custom::TargetGroupAssociation."""
 
 import base64
+import dataclasses
 import hashlib
 
 import pytest
@@ -18,6 +19,7 @@ from e2e.existing_stack import (
     second_service,
 )
 from e2e.routed_service import start_release
+from localaws.switches import USUAL
 
 TYPE = "Custom::TargetGroupAssociation"
 ATTACHED = {"blue": 1, "green": 0}
@@ -40,13 +42,27 @@ SIGN_IN = {
 
 @pytest.fixture
 def bare(make_aws):
-    """Makes the stack without the association. Its test listener is on the live group."""
+    """Makes the stack without the association. Its listeners name the live group alone."""
 
     def make(aws=None, **resources):
         sound = {"Association": None, "Plain": PLAIN, "Test": {"DefaultActions": forward(Blue=1)}}
-        return ExistingStack(aws or make_aws(), **sound | resources)
+        site = ExistingStack(aws or make_aws(), **sound | resources)
+        if (
+            site.groups
+        ):  # Creating the group may have added the idle entry, which is the association's job here.
+            elbv2 = site.aws.cloud.elbv2
+            elbv2.set_weights(elbv2.route(site.stack.ref("Production")), {site.stack.ref("Blue"): 1})
+        return site
 
     return make
+
+
+@pytest.fixture
+def unaided(make_aws):
+    """Makes an account in which CodeDeploy leaves every idle entry to the association."""
+    return lambda switches=USUAL: make_aws(
+        dataclasses.replace(switches, group_write_rewrites="on_gradual_create")
+    )
 
 
 def test_both_groups_list_the_load_balancer_by_the_time_it_succeeds(aws, bare):
@@ -184,15 +200,15 @@ def test_what_cannot_work_is_refused_before_any_write(bare, cause):
 @pytest.mark.parametrize(
     "change", [{"ListenerArns": [GONE]}, {"TargetGroupArns": ["blue", "gone"]}, {"TargetGroupArns": "blue"}]
 )
-def test_the_rollback_of_a_failed_update_restores_everything(make_aws, change):
-    site = ExistingStack(make_aws())
+def test_the_rollback_of_a_failed_update_restores_everything(unaided, change):
+    site = ExistingStack(unaided())
     before = site.aws.cloud.snapshot()
     site.failed_update(Association=change)
     assert site.aws.cloud.snapshot() == before
 
 
-def test_an_update_writes_only_to_put_back_a_dropped_entry(make_aws):
-    site = ExistingStack(make_aws())
+def test_an_update_writes_only_to_put_back_a_dropped_entry(unaided):
+    site = ExistingStack(unaided())
     site.update(
         Association={"TargetGroupArns": ["green", "blue"], "ListenerArns": refs("Test", "Production")}
     )
@@ -212,7 +228,8 @@ def test_an_entry_that_cannot_be_put_back_does_not_fail_the_rollback_too(make_aw
     assert operation in site.warnings("Association")
 
 
-def test_an_update_converges_on_new_listeners_and_a_new_pair_under_the_same_id(aws):
+def test_an_update_converges_on_new_listeners_and_a_new_pair_under_the_same_id(unaided, switches):
+    aws = unaided(switches)
     site = ExistingStack(aws, Plain=PLAIN, Red=like("Blue", Name="red"))
     before, physical_id = aws.cloud.snapshot(), site.stack.ref("Association")
     change = {"ListenerArns": refs("Production", "Plain"), "TargetGroupArns": refs("Blue", "Red")}
@@ -263,7 +280,7 @@ def test_delete_leaves_the_entries_of_an_owned_listener_and_of_a_stranger(make_a
     assert site.weights("Test") == ATTACHED
     site.tags("Production")["cfn-bluegreen:owner"] = "a-listener"
     site.update(Association=None)
-    assert site.weights("Production") == ATTACHED and site.weights("Test") == {"blue": 1}
+    assert site.weights("Production") == {"blue": 100, "green": 0} and site.weights("Test") == {"blue": 1}
 
 
 @pytest.mark.parametrize("operation", ["DescribeRules", "ModifyListener"])

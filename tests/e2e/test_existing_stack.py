@@ -7,10 +7,16 @@ from e2e.existing_stack import ExistingStack, forward, like
 OURS = {"Group": like("Group"), "Association": like("Association")}
 
 
+def attached_in_production(aws):
+    """CodeDeploy writes 100 if it comes first, and the association otherwise writes 1."""
+    return {"blue": 1 if aws.cloud.switches.group_write_rewrites == "on_gradual_create" else 100, "green": 0}
+
+
 def test_the_stack_deploys_once_the_two_resources_are_added(aws):
     site = ExistingStack(aws, Group=None, Association=None)
     site.update(**OURS)
-    assert site.weights("Production") == site.weights("Test") == {"blue": 1, "green": 0}
+    assert site.weights("Production") == attached_in_production(aws)
+    assert site.weights("Test") == {"blue": 1, "green": 0}
     site.deploy()
     assert site.traffic("Production") == site.traffic("Test") == {"green": 100}
 
@@ -31,7 +37,7 @@ def test_events_that_arrive_twice_do_their_work_once(aws, duplicates):
     aws.cloudformation.custom.duplicates = duplicates
     site = ExistingStack(aws)
     aws.settle()
-    assert len(site.groups) == 1 and site.weights("Production") == {"blue": 1, "green": 0}
+    assert len(site.groups) == 1 and site.weights("Production") == attached_in_production(aws)
     site.delete()
 
 

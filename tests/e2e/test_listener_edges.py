@@ -156,7 +156,8 @@ def test_a_new_listener_or_rule_that_is_not_found_at_first_is_waited_for(make_aw
 
 def test_so_is_one_that_a_group_or_an_association_names(make_aws):
     site = ExistingStack(make_aws(Switches(new_route_lag_seconds=15)))
-    assert site.weights("Production") == {"blue": 1, "green": 0}
+    assert site.weights("Production") == {"blue": 100, "green": 0}
+    assert site.weights("Test") == {"blue": 1, "green": 0}
 
 
 def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffic(aws):

@@ -1,5 +1,6 @@
 """The CodeDeploy model really deploys, and the traffic invariant can fail."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from harness.small_world import GROUP, World, forward
 from localaws.errors import AwsError
 from localaws.switches import FLIPPED, PRESETS, USUAL, Switches
 
+ALL_AT_ONCE = "CodeDeployDefault.ECSAllAtOnce"
 CANARY = "CodeDeployDefault.ECSCanary10Percent5Minutes"
 
 
@@ -108,8 +110,8 @@ def test_a_crashing_image_hangs_for_an_hour_and_leaves_stopped_tasks(world):
 @pytest.mark.parametrize(("attached", "status"), [(False, "Succeeded"), (True, "InProgress")])
 def test_only_an_attached_green_is_health_checked_before_the_shift(world, attached, status):
     world.create_group().cloud.ecs.fail_health_checks("sick")
-    if attached:
-        world.rule(1, forward({world.blue: 1, world.green: 0}))
+    weights = {world.blue: 1, world.green: 0} if attached else {world.blue: 1}
+    world.elbv2("ModifyListener", ListenerArn=world.production, DefaultActions=[forward(weights)])
     assert world.deployment(world.deploy("sick"))["status"] == status
 
 
@@ -149,13 +151,68 @@ def test_one_bad_rule_fails_a_deployment(weights, message):
     assert all(part in error["message"] for part in message.split(".*"))
 
 
-@pytest.mark.parametrize(("switches", "group"), [(USUAL, "blue"), (FLIPPED, "green")])
-def test_creating_the_group_may_move_the_test_listener(switches, group):
+def update_group(world, **members):
+    world.codedeploy(
+        "UpdateDeploymentGroup", applicationName="app", currentDeploymentGroupName="web", **members
+    )
+
+
+@pytest.mark.parametrize(
+    ("rewrites", "config", "on_create", "on_update"),
+    [
+        ("always", ALL_AT_ONCE, True, True),
+        ("on_create", ALL_AT_ONCE, True, False),
+        ("on_gradual_create", ALL_AT_ONCE, False, False),
+        ("on_gradual_create", CANARY, True, False),
+    ],
+)
+def test_writing_the_group_adds_the_idle_group_to_production_routes(rewrites, config, on_create, on_update):
+    world = World(Switches(group_write_rewrites=rewrites))
+    shapes = {True: {world.blue: 100, world.green: 0}, False: {world.blue: 1}}
+    world.create_service()
+    world.codedeploy("CreateApplication", applicationName="app", computePlatform="ECS")
+    world.codedeploy("CreateDeploymentGroup", **world.group_request(), deploymentConfigName=config)
+    assert world.cloud.elbv2.route(world.production).weights() == shapes[on_create]
+    rule = world.cloud.elbv2.route(world.rule(1, forward({world.blue: 1})))
+    update_group(world, loadBalancerInfo=world.group_request()["loadBalancerInfo"])
+    assert rule.weights() == shapes[on_update]
+
+
+@pytest.mark.parametrize(
+    ("switches", "weights", "status"),
+    [
+        (USUAL, {"green": 1}, "Succeeded"),
+        (FLIPPED, {"green": 1}, "Failed"),
+        (USUAL, {"blue": 1, "green": 0}, "Succeeded"),
+        (Switches(test_listener_may_name_both=False), {"blue": 1, "green": 0}, "Failed"),
+        (Switches(test_listener_may_name_both=False), {"blue": 1}, "Succeeded"),
+    ],
+)
+def test_creating_the_group_leaves_the_test_listener_for_a_deployment_to_judge(switches, weights, status):
     world = World(switches)
     world.create_service()
-    test = world.listener(8080, world.green)
+    by_arn = {getattr(world, name): weight for name, weight in weights.items()}
+    test = world.listener(8080, world.green, DefaultActions=[forward(by_arn)])
     world.create_group(test=test)
-    assert (world.cloud.traffic(test), world.cloud.breaches) == ({group: 100}, [])
+    assert world.cloud.elbv2.route(test).weights() == by_arn
+    assert [world.deployment(world.deploy(image))["status"] for image in ("v2", "v3")] == [status] * 2
+    assert world.cloud.breaches == []
+
+
+@pytest.mark.parametrize(
+    ("departed", "pair", "status"),
+    [("kept", "red", "Failed"), ("dropped", "red", "Succeeded"), ("refused", "green", "Succeeded")],
+)
+def test_a_group_that_leaves_the_pair_may_stay_behind_and_fail_the_next_deployment(departed, pair, status):
+    world = World(Switches(departed_group=departed)).create_group()
+    world.target_group("red", "ip")
+    info = world.group_request()["loadBalancerInfo"]
+    info["targetGroupPairInfoList"][0]["targetGroups"][1] = {"name": "red"}
+    with suppress(AwsError):
+        update_group(world, loadBalancerInfo=info)
+    held = world.codedeploy("GetDeploymentGroup", **GROUP)["deploymentGroupInfo"]["loadBalancerInfo"]
+    assert held["targetGroupPairInfoList"][0]["targetGroups"][1] == {"name": pair}
+    assert world.deployment(world.deploy("v2"))["status"] == status
 
 
 def test_a_service_has_one_group(world):
@@ -223,21 +280,17 @@ def trigger(name, topic, region="us-east-1"):
 )
 def test_triggers_must_differ_and_be_in_the_region(triggers, message):
     world = World().create_group()
-    update = {"applicationName": "app", "currentDeploymentGroupName": "web"}
-    world.codedeploy(
-        "UpdateDeploymentGroup", **update, triggerConfigurations=[trigger("a", "a"), trigger("b", "b")]
-    )
+    update_group(world, triggerConfigurations=[trigger("a", "a"), trigger("b", "b")])
     with pytest.raises(AwsError, match=message):
-        world.codedeploy("UpdateDeploymentGroup", **update, triggerConfigurations=triggers)
+        update_group(world, triggerConfigurations=triggers)
 
 
 def test_an_approval_needs_time():
     world = World().create_group(approval=30)
     config = world.group_request(approval=30)["blueGreenDeploymentConfiguration"]
     del config["deploymentReadyOption"]["waitTimeInMinutes"]
-    update = {"applicationName": "app", "currentDeploymentGroupName": "web"}
     with pytest.raises(AwsError, match="STOP_DEPLOYMENT when timeout is set to 0 minutes"):
-        world.codedeploy("UpdateDeploymentGroup", **update, blueGreenDeploymentConfiguration=config)
+        update_group(world, blueGreenDeploymentConfiguration=config)
 
 
 def test_a_service_with_task_sets_has_no_deployments_key():

@@ -8,8 +8,15 @@ from typing import Literal
 class Switches:
     # A shift leaves the old group in the action at weight 0, rather than dropping it.
     weighted_after_shift: bool = True
-    # Writing a deployment group's loadBalancerInfo points every action of the pair at the live group alone.
-    group_write_moves_actions: bool = True
+    # Which writes of a group's loadBalancerInfo set the production routes to live 100, idle 0. The one on
+    # record is a create with a linear configuration. It left the test listener alone.
+    group_write_rewrites: Literal["always", "on_create", "on_gradual_create"] = "always"
+    # What an update of the pair does about the weight-0 entry of the group that leaves it.
+    departed_group: Literal["kept", "dropped", "refused"] = "kept"
+    # A deployment accepts a test listener on the idle group, as in one record and against the guide.
+    test_listener_may_be_idle: bool = True
+    # A deployment accepts a test listener whose action names both groups.
+    test_listener_may_name_both: bool = True
     # instanceTerminationWaitTimeStarted turns true when the wait begins. No record of ECS shows that it does.
     termination_flag_turns_true: bool = False
     # The "already has an active Deployment" error puts "(id=...)" after the group's name.
@@ -58,7 +65,8 @@ USUAL = Switches()
 
 FLIPPED = Switches(
     weighted_after_shift=False,
-    group_write_moves_actions=False,
+    group_write_rewrites="on_gradual_create",
+    test_listener_may_be_idle=False,
     termination_flag_turns_true=True,
     busy_error_has_group_id=True,
     deployment_listing_lag=2,

@@ -222,6 +222,11 @@ class Applications:
         self.check_config(settings["deploymentConfigName"], listeners)
         self.check_role(settings["serviceRoleArn"])
         self._check_service(group, settings)
+        is_new = "loadBalancerInfo" not in group.settings
+        departed = set() if is_new else set(Listeners(self.cloud, group.settings).pair) - set(listeners.pair)
+        if self.cloud.switches.departed_group == "refused" and listeners.routes_still_naming(departed):
+            message = "A listener names a target group that is not in the deployment group's pair."
+            raise AwsError("InvalidLoadBalancerInfoException", message)
         if not any(settings.get("autoRollbackConfiguration", {}).values()):
             settings.pop("autoRollbackConfiguration", None)
         group.settings = settings
@@ -229,13 +234,17 @@ class Applications:
         service.target_groups.update(listeners.pair)
         service.production_listener, service.test_listeners = listeners.production, set(listeners.test)
         live = service.primary.target_groups[0]
-        if (
-            "loadBalancerInfo" in request
-            and self.cloud.switches.group_write_moves_actions
-            and listeners.other(live)
-        ):
-            with self.cloud.acting_as("codedeploy"):
-                listeners.point_at(live)
+        idle = listeners.other(live)
+        with self.cloud.acting_as("codedeploy"):
+            if self.cloud.switches.departed_group == "dropped":
+                listeners.drop_entries(departed)
+            if idle and "loadBalancerInfo" in request and self._write_rewrites(settings, is_new=is_new):
+                listeners.point_production_at(live, idle)
+
+    def _write_rewrites(self, settings: Json, *, is_new: bool) -> bool:
+        is_gradual = bool(traffic_steps(self.config(settings["deploymentConfigName"])))
+        answers = {"always": True, "on_create": is_new, "on_gradual_create": is_new and is_gradual}
+        return answers[self.cloud.switches.group_write_rewrites]
 
     def check_config(self, name: str, listeners: Listeners) -> None:
         config = self.config(name)

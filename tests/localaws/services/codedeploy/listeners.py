@@ -54,16 +54,33 @@ class Listeners:
                     )
                 if not weights.get(live) and idle_has_task_set and listener == self.production:
                     return "The replacement TaskSet is behind prod listener."
-                if not weights.get(live):
-                    return f"Primary taskset target group must be behind listener {route.arn}."
-                if weights.get(idle):
-                    return "Green taskset target group cannot have non-zero weight prior to traffic shifting."
+                judge = _weights_objection if listener == self.production else self._test_route_objection
+                if objection := judge(route, live, idle):
+                    return objection
         return None
 
-    def point_at(self, live: str) -> None:
-        for route in self._routes([self.production, *self.test]):
-            if route.weights().keys() <= set(self.pair):
-                self._cloud.elbv2.set_weights(route, {live: 1})
+    def _test_route_objection(self, route: Route, live: str, idle: str) -> str | None:
+        if len(route.weights()) > 1 and not self._cloud.switches.test_listener_may_name_both:
+            return f"Only one target group can be set on test listener {route.listener.arn}."
+        if route.shares().keys() == {idle} and self._cloud.switches.test_listener_may_be_idle:
+            return None
+        return _weights_objection(route, live, idle)
+
+    def point_production_at(self, live: str, idle: str) -> None:
+        weights = {live: 100, idle: 0} if self._can_name_both() else {live: 1}
+        for route in self._routes([self.production]):
+            if route.weights().keys() <= {live, idle}:
+                self._cloud.elbv2.set_weights(route, weights)
+
+    def routes_still_naming(self, departed: set[str]) -> list[Route]:
+        """Those of the pair that have one of these groups at weight 0."""
+        routes = self._routes([self.production, *self.test])
+        return [route for route in routes if any(route.weights().get(arn) == 0 for arn in departed)]
+
+    def drop_entries(self, departed: set[str]) -> None:
+        for route in self.routes_still_naming(departed):
+            kept = {arn: weight for arn, weight in route.weights().items() if weight or arn not in departed}
+            self._cloud.elbv2.set_weights(route, kept)
 
     def shift_test(self, source: str, destination: str) -> None:
         self._shift(self.test, source, destination, 100)
@@ -82,9 +99,23 @@ class Listeners:
         for route in self._routes(listener_arns):
             if source in route.shares() and route.weights().keys() <= {source, destination}:
                 weights = {source: 100 - percent, destination: percent}
-                alone = percent == 100 and not self._keeps_weights()
+                alone = percent == 100 and not self._keeps_weights(route)
                 self._cloud.elbv2.set_weights(route, {destination: 1} if alone else weights)
 
-    def _keeps_weights(self) -> bool:
+    def _keeps_weights(self, route: Route) -> bool:
+        switches = self._cloud.switches
+        if route.listener.arn in self.test and not switches.test_listener_may_name_both:
+            return False
+        return switches.weighted_after_shift and self._can_name_both()
+
+    def _can_name_both(self) -> bool:
         sticky = any(self._cloud.elbv2.target_groups[arn].is_sticky for arn in self.pair)
-        return self._cloud.switches.weighted_after_shift and not sticky and not self.on_network_balancer
+        return not sticky and not self.on_network_balancer
+
+
+def _weights_objection(route: Route, live: str, idle: str) -> str | None:
+    if not route.weights().get(live):
+        return f"Primary taskset target group must be behind listener {route.arn}."
+    if route.weights().get(idle):
+        return "Green taskset target group cannot have non-zero weight prior to traffic shifting."
+    return None
