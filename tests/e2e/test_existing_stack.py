@@ -60,6 +60,7 @@ def test_a_fault_ends_in_a_failure_that_names_it_and_a_clean_rollback(
 ):
     aws = make_aws()
     site = ExistingStack(aws, Group=None, Association=None, Test={"DefaultActions": forward(Blue=1)})
+    aws.cloud.settle()
     before = aws.cloud.snapshot()
     if fault == "kill":
         aws.gateway.inject("after", operation, run=lambda _: aws.function.kill_worker())

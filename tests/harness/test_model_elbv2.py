@@ -131,6 +131,7 @@ def test_a_new_certificate_may_not_be_found_for_a_while():
     world = World(Switches(new_certificate_lag_seconds=60))
     old, new = ([{"CertificateArn": arn}] for arn in ("arn:old", "arn:new"))
     listener = world.listener(443, world.blue, Protocol="HTTPS", Certificates=old)
+    world.cloud.settle()
     with world.cloud.acting_as("provider"):
         world.elbv2("ModifyListener", ListenerArn=listener, Certificates=old)
         for _ in range(2):
@@ -153,3 +154,13 @@ def test_tls_and_udp_listeners_have_no_attributes(world, settings):
         world.elbv2("DescribeListenerAttributes", ListenerArn=listener)
     with pytest.raises(AwsError, match="not supported"):
         world.elbv2("ModifyListenerAttributes", ListenerArn=listener, Attributes=timeout)
+
+
+def test_a_new_rule_is_not_found_by_the_provider_until_time_has_passed_or_the_account_has_settled(world):
+    for priority, wait in enumerate((lambda: world.advance(2), world.cloud.settle), 1):
+        rule = world.rule(priority, forward({world.blue: 1}))
+        with world.cloud.acting_as("provider"):
+            with pytest.raises(AwsError, match="RuleNotFound"):
+                world.elbv2("DescribeRules", RuleArns=[rule])
+            wait()
+            assert world.elbv2("DescribeRules", RuleArns=[rule])["Rules"]

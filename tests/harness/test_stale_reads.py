@@ -146,6 +146,7 @@ def test_a_stale_read_can_follow_a_true_one(world, gateway):
 def test_what_is_new_is_not_found_and_what_is_gone_is_still_there(world, gateway):
     gateway.inject("stale", "DescribeRules", always=True)
     rule = world.rule(1, forward({world.blue: 1}))
+    world.advance(10)
     with pytest.raises(ClientError, match="RuleNotFound"):
         read(gateway, "elbv2", "DescribeRules", RuleArns=[rule])
     world.elbv2("DeleteRule", RuleArn=rule)

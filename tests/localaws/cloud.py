@@ -153,6 +153,8 @@ class Cloud:
 
     def settle(self, advance: Callable[[float], object] | None = None) -> None:
         """Tick until nothing moves. Given a clock's `advance`, also sit out every deployment's waits."""
+        with self.lock:
+            self.elbv2.made_at.clear()  # In a settled account, no listener or rule is too new to be found.
         for _ in range(MAX_POLLS_TO_SETTLE):
             if self._beat:
                 self._beat.run_until_still()

@@ -34,7 +34,7 @@ class Switches:
     # How many DescribeTargetGroups calls or polls still show a group's earlier LoadBalancerArns.
     load_balancer_arns_lag: int = 0
     # For how many seconds the provider's calls that name a new listener or rule do not find it.
-    new_route_lag_seconds: int = 0
+    new_route_lag_seconds: int = 2
     # How many of the provider's calls CodeDeploy refuses before it can assume a new role.
     role_refusals: int = 0
     # The provider's first CreateDeployment, CreateDeploymentGroup and CreateRule succeed unanswered.
@@ -75,6 +75,7 @@ FLIPPED = Switches(
     service_follows_primary=False,
     task_sets_reported="once_deployed",
     load_balancer_arns_lag=2,
+    new_route_lag_seconds=0,
     role_refusals=2,
     first_create_replies_lost=True,
     undeclared_listeners_ignored=False,
