@@ -27,6 +27,12 @@ struct reply {
 
 CHECKED struct reply aws_call(struct aws *aws, enum aws_service service, const char *operation,
                               const cJSON *input);
+/* For a write that is built from a read. It is never resent: the step runs again, and so reads again. */
+CHECKED struct reply aws_call_once(struct aws *aws, enum aws_service service, const char *operation,
+                                   const cJSON *input);
+/* A write may first ask whether the work was cancelled. This asks now, so that no call comes between a read
+ * and its write. */
+CHECKED const struct error *aws_clear_to_write(struct aws *aws);
 /* The items of one list member, over all pages. */
 CHECKED struct reply aws_list(struct aws *aws, enum aws_service service, const char *operation,
                               const cJSON *input, const char *member);

@@ -115,11 +115,11 @@ static const struct error *name_the_refusal(const struct aws *aws, const struct 
     return error_restate(error, ERROR_DENIED, message);
 }
 
-static const struct error *objection_to(const struct aws *aws, const char *operation)
+static const struct error *objection_to(struct aws *aws, const char *operation)
 {
-    if (!aws->hooks.before_write || !is_write(operation))
+    if (!is_write(operation))
         return NULL;
-    return aws->hooks.before_write(aws->hooks.context);
+    return aws_clear_to_write(aws);
 }
 
 static struct reply reply_in(const struct http_response *response, const struct service *service,
@@ -134,7 +134,7 @@ static struct reply reply_in(const struct http_response *response, const struct 
     return reply;
 }
 
-static struct reply call_with_retries(struct aws *aws, const struct service *service,
+static struct reply call_with_retries(struct aws *aws, int most_attempts, const struct service *service,
                                       const struct endpoint *endpoint, const char *operation,
                                       const cJSON *input)
 {
@@ -160,7 +160,7 @@ static struct reply call_with_retries(struct aws *aws, const struct service *ser
             return reply_error(name_the_refusal(aws, service, operation, reply.error));
         if (setback == MAYBE_SERVED && !repeatable)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNCERTAIN));
-        if (attempt == MOST_ATTEMPTS || pause < SHORTEST_PAUSE)
+        if (attempt == most_attempts || pause < SHORTEST_PAUSE)
             return reply_error(name_the_call(service, operation, reply.error, ERROR_UNAVAILABLE));
         aws->platform->sleep(pause);
         if (aws->hooks.after_pause)
@@ -168,7 +168,8 @@ static struct reply call_with_retries(struct aws *aws, const struct service *ser
     }
 }
 
-struct reply aws_call(struct aws *aws, enum aws_service service, const char *operation, const cJSON *input)
+static struct reply call(struct aws *aws, int most_attempts, enum aws_service service, const char *operation,
+                         const cJSON *input)
 {
     const struct error *error = check_settings(aws);
     if (error)
@@ -177,5 +178,28 @@ struct reply aws_call(struct aws *aws, enum aws_service service, const char *ope
     if (endpoint.error)
         return reply_error(endpoint.error);
 
-    return call_with_retries(aws, service_of(service), &endpoint, operation, input ? input : json_object());
+    return call_with_retries(aws, most_attempts, service_of(service), &endpoint, operation,
+                             input ? input : json_object());
+}
+
+struct reply aws_call(struct aws *aws, enum aws_service service, const char *operation, const cJSON *input)
+{
+    return call(aws, MOST_ATTEMPTS, service, operation, input);
+}
+
+struct reply aws_call_once(struct aws *aws, enum aws_service service, const char *operation,
+                           const cJSON *input)
+{
+    struct reply reply = call(aws, 1, service, operation, input);
+    /* The step loop always sits out throttling, and always looks again after an uncertain write. */
+    if (error_has_kind(reply.error, ERROR_UNAVAILABLE) && !reply.error->is_throttling)
+        reply.error = error_restate(reply.error, ERROR_UNCERTAIN, reply.error->message);
+    return reply;
+}
+
+const struct error *aws_clear_to_write(struct aws *aws)
+{
+    if (!aws->hooks.before_write)
+        return NULL;
+    return aws->hooks.before_write(aws->hooks.context);
 }
