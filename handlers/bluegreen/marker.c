@@ -20,18 +20,38 @@ static const char *unless_longer(const char *text, size_t limit)
     return text;
 }
 
+static const char *print_fields(struct marker marker)
+{
+    return text_format(
+        MARKER_START " owner=%s kind=%s request=%s operation=%s from=%s to=%s was=%s at=%s by=%s",
+        marker.owner, marker.kind, marker.request, marker.operation, marker.from, marker.to, marker.was,
+        unless_longer(marker.at, LONGEST_AT), unless_longer(marker.by, LONGEST_BY));
+}
+
+static const char *revision_of(const char *task_definition)
+{
+    return text_format(":%s", text_after_last(task_definition, ':'));
+}
+
 const char *marker_print(struct marker marker, const char *user_description)
 {
-    const char *was = marker.was;
-    if (strlen(was) > LONGEST_WAS)
-        was = text_format(":%s", text_after_last(was, ':'));
-    const char *printed =
-        text_format(MARKER_START " owner=%s kind=%s request=%s operation=%s from=%s to=%s was=%s at=%s by=%s",
-                    marker.owner, marker.kind, marker.request, marker.operation, marker.from, marker.to, was,
-                    unless_longer(marker.at, LONGEST_AT), unless_longer(marker.by, LONGEST_BY));
-    if (!*user_description)
+    if (strlen(marker.was) > LONGEST_WAS || strlen(print_fields(marker)) > LONGEST_DESCRIPTION)
+        marker.was = revision_of(marker.was);
+    const char *printed = print_fields(marker);
+
+    /* Only the user's text is ever cut. */
+    size_t used = strlen(printed) + strlen(TEXT_START);
+    if (used >= LONGEST_DESCRIPTION)
         return printed;
-    return text_shorten(text_format("%s" TEXT_START "%s", printed, user_description), LONGEST_DESCRIPTION);
+    const char *text = text_shorten(user_description, LONGEST_DESCRIPTION - used);
+    if (!*text)
+        return printed;
+    return text_format("%s" TEXT_START "%s", printed, text);
+}
+
+bool marker_replaced(struct marker marker, const char *task_definition)
+{
+    return text_equal(marker.was, task_definition) || text_equal(marker.was, revision_of(task_definition));
 }
 
 struct marker marker_parse(const char *description)

@@ -23,6 +23,22 @@ TEST(a_users_description_cannot_change_a_marker_or_push_it_out)
     assert_string_equal(marker_parse("release owner=aaaa-bbbb").owner, "");
 }
 
+TEST(no_length_of_the_names_or_of_the_description_cuts_a_field)
+{
+    struct marker marker = {
+        "0123456789ab-0123456789ab", MARKER_RELEASE, "01234567", "01234567", "0123456789ab", "0123456789ab",
+        .by = "d-ABCDEFGHI"};
+    for (long family = 50; family < 80; family++)
+        for (long container = 20; container < 35; container++) {
+            marker.was = text_format("%s:123", repeated("f", family));
+            marker.at = text_format("8080:%s", repeated("c", container));
+            const char *description = marker_print(marker, "Ship it, and say at some length why");
+            assert_in_range(strlen(description), 1, 256);
+            assert_string_equal(marker_parse(description).by, "d-ABCDEFGHI");
+            assert_true(marker_replaced(marker_parse(description), marker.was));
+        }
+}
+
 TEST(a_release_hash_keeps_its_stored_form_and_ignores_what_is_not_the_release)
 {
     const char *hash = release_hash(json("{'TaskDefinition':'web:1','ContainerPort':80,'WaitFor':'None'}"));

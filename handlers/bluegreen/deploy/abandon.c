@@ -2,6 +2,7 @@
 
 #include "bluegreen/deploy/diagnosis.h"
 #include "bluegreen/deployment_control.h"
+#include "bluegreen/logins.h"
 #include "state.h"
 
 enum decision {
@@ -107,10 +108,26 @@ struct progress abandon_deployment(void *subject)
         error = stop_or_leave(deploy);
     if (error)
         return failed(error);
-    /* After a cancel nobody is waiting for this run's answer. */
-    if (was_left_running(deploy->run) || deploy->run->failure->kind == ERROR_CANCELLED)
+    if (was_left_running(deploy->run))
+        return done();
+    /* After a cancel nobody is waiting for this run's answer, but a lost login must still reach the log. */
+    if (deploy->run->failure->kind == ERROR_CANCELLED && !logins_are_noted(deploy->run))
         return done();
     return await_deployment_end(deploy->run, deploy->watch->id);
+}
+
+struct progress report_lost_logins(void *subject)
+{
+    struct deploy *deploy = subject;
+    struct run *run = deploy->run;
+    if (!*deploy->watch->id || was_left_running(run))
+        return done();
+    struct progress progress = logins_verify(run);
+    if (!error_is_lasting(progress.error))
+        return progress;
+    /* It goes in front of the failure, and the rest of the undoing goes on. */
+    run->failure = error_explain(run->failure, "%s", progress.error->message);
+    return done();
 }
 
 struct progress stop_unless_traffic_moved(struct deploy *deploy)
@@ -130,7 +147,7 @@ struct progress stop_unless_traffic_moved(struct deploy *deploy)
     if (own.error || own.is_in_termination_wait)
         return done_unless(own.error);
 
-    const struct error *error = deployment_stop(run, own.deployment);
+    const struct error *error = deploy_stop_earlier(deploy, group.body, own.deployment);
     if (error)
         return failed(error);
     state->stopped_id = deployment_id(own.deployment);

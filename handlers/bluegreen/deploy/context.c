@@ -1,7 +1,8 @@
 #include "bluegreen/deploy/context.h"
 
 #include "bluegreen/capacity/borrow.h"
-#include "services/deployment.h"
+#include "bluegreen/deployment_control.h"
+#include "bluegreen/logins.h"
 #include "state.h"
 
 static struct launch_state *launch_state(struct run *run)
@@ -12,6 +13,7 @@ static struct launch_state *launch_state(struct run *run)
         SAVED("lookedAt", struct launch_state, looked_at),
         SAVED("lastSeen", struct launch_state, last_seen),
         SAVED("stillLiveAt", struct launch_state, still_live_at),
+        SAVED("stoppedOne", struct launch_state, has_stopped_one),
         SAVED("refused", struct launch_state, was_refused),
         SAVED("checked", struct launch_state, is_checked),
         SAVED("mayHaveCreated", struct launch_state, may_have_created),
@@ -64,6 +66,17 @@ struct progress deploy_take_up(struct deploy *deploy, const cJSON *deployment)
         return failed(error);
     deploy_watch(deploy, deployment_id(deployment));
     return done();
+}
+
+const struct error *deploy_stop_earlier(struct deploy *deploy, const cJSON *group, const cJSON *deployment)
+{
+    if (!deploy->launch->has_stopped_one) {
+        const struct error *error = logins_note(deploy->run, group);
+        if (error)
+            return error;
+        deploy->launch->has_stopped_one = true;
+    }
+    return deployment_stop(deploy->run, deployment);
 }
 
 struct progress deploy_nothing(struct deploy *deploy)

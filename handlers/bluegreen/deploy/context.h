@@ -16,6 +16,7 @@ struct launch_state {
     long looked_at;          /* when the group was last read in full during that wait */
     const char *last_seen;   /* a deployment that CodeDeploy may not list yet */
     long still_live_at;      /* when a deployment that was rolled back was first seen to be live still */
+    bool has_stopped_one;    /* an earlier deployment, so the logins are to be checked */
     bool was_refused;        /* a check has failed once, and another look is to confirm it */
     bool is_checked;         /* the checks have passed, and only borrowed instances are awaited */
     bool may_have_created;   /* CreateDeployment has been sent, but its reply may be lost */
@@ -50,7 +51,7 @@ struct deploy {
     /* What this step's phases have found so far. */
     struct deploy_target target;
     bool is_needless;       /* the spec is met without a deployment */
-    const cJSON *reverted;  /* the deployment that is to be taken back */
+    const cJSON *reverted;  /* the deployment whose predecessor is to be restored */
     struct appspec appspec; /* what will be deployed */
     const cJSON *deployment;
 };
@@ -62,6 +63,9 @@ struct watch_state *watch_state(struct run *run);
 void deploy_watch(struct deploy *deploy, const char *id);
 /* The same, for one that an earlier step or a duplicate of this run has made, perhaps with a loan. */
 CHECKED struct progress deploy_take_up(struct deploy *deploy, const cJSON *deployment);
+/* Stops an earlier deployment of the owner's, having noted the logins that its rollback might remove. */
+CHECKED const struct error *deploy_stop_earlier(struct deploy *deploy, const cJSON *group,
+                                                const cJSON *deployment);
 /* Skips the remaining phases that would make a deployment. */
 CHECKED struct progress deploy_nothing(struct deploy *deploy);
 

@@ -8,29 +8,36 @@
 #include "bluegreen/deploy/revert.h"
 #include "bluegreen/deploy/turn.h"
 #include "bluegreen/deploy/watch.h"
+#include "bluegreen/logins.h"
 #include "phases.h"
 
 static bool is_to_be_created(const void *subject);
 static bool is_to_be_reverted(const void *subject);
+static bool has_stopped_one(const void *subject);
 static bool is_watched(const void *subject);
 static bool is_watched_to_its_end(const void *subject);
 static bool may_have_loan(const void *subject);
+static struct progress check_logins(void *subject);
+static struct progress note_logins(void *subject);
 static struct progress return_instances(void *subject);
 static struct progress repay_after_failure(void *subject);
 
 /*
  * Until the deployment exists, every wait starts over at the top, since anything may have changed meanwhile.
- * A failure is undone from the bottom up: the deployment is stopped and rolled back, and then the borrowed
- * instances go back. Once the last phase is reached the release stays, whatever fails.
+ * A failure is undone from the bottom up: the deployment is stopped and rolled back, the routes' logins are
+ * checked, and the borrowed instances go back. Once the last phase is reached the release stays, whatever
+ * fails.
  */
 /* clang-format off */
 static const struct phase deploy_phases[] = {
     {"find",              find_own_deployment, is_to_be_created,      .starts_over = true},
     {"stop-reverted",     stop_reverted,       is_to_be_reverted,     .starts_over = true},
     {"await-turn",        await_turn,          is_to_be_created,      .starts_over = true},
+    {"check-logins",      check_logins,        has_stopped_one,       .starts_over = true},
     {"choose-release",    choose_release,      is_to_be_created,      .starts_over = true},
     {"check",             run_checks,          is_to_be_created,      .starts_over = true},
     {"secure-capacity",   secure_capacity,     is_to_be_created,      .starts_over = true, .undo = repay_after_failure},
+    {"note-logins",       note_logins,         is_to_be_created,      .starts_over = true, .undo = report_lost_logins},
     {"create",            create_deployment,   is_to_be_created,      .starts_over = true, .undo = abandon_deployment},
     {"await-shift",       await_shift,         is_watched,            .starts_over = false},
     {"await-health",      await_health,        is_watched,            .starts_over = false},
@@ -55,6 +62,12 @@ static bool is_to_be_reverted(const void *subject)
     return deploy->spec->when == DEPLOY_TO_REVERT && is_to_be_created(deploy);
 }
 
+static bool has_stopped_one(const void *subject)
+{
+    const struct deploy *deploy = subject;
+    return deploy->launch->has_stopped_one;
+}
+
 /* Borrowed instances can go back only when the old tasks have stopped. */
 static bool is_watched_to_its_end(const void *subject)
 {
@@ -76,6 +89,21 @@ static bool may_have_loan(const void *subject)
 {
     const struct deploy *deploy = subject;
     return *deploy->spec->capacity.scaling_group;
+}
+
+static struct progress check_logins(void *subject)
+{
+    struct deploy *deploy = subject;
+    struct progress progress = logins_verify(deploy->run);
+    if (is_done(progress))
+        deploy->launch->has_stopped_one = false;
+    return progress;
+}
+
+static struct progress note_logins(void *subject)
+{
+    struct deploy *deploy = subject;
+    return done_unless(logins_note(deploy->run, deploy->target.group));
 }
 
 static struct progress return_instances(void *subject)
@@ -122,6 +150,8 @@ struct progress deploy_withdraw(struct run *run, const struct deploy_spec *spec)
 {
     struct deploy deploy = deploy_begin_step(run, spec);
     struct progress progress = stop_unless_traffic_moved(&deploy);
+    if (is_done(progress))
+        progress = check_logins(&deploy);
     if (!is_done(progress))
         return progress;
     return return_instances(&deploy);

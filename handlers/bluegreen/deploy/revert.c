@@ -2,32 +2,13 @@
 
 #include <stdlib.h>
 
-#include "bluegreen/deployment_control.h"
+#include "bluegreen/blocking_deployment.h"
+#include "bluegreen/deploy/lineage.h"
 
 static bool runs_reverted_definition(const struct deploy *deploy, const cJSON *task_set)
 {
     return text_equal(task_definition_name(json_text(task_set, "taskDefinition")),
                       deploy->spec->reverted.task_definition);
-}
-
-/* Only the owner's latest release can be the one to revert: an older one may have the same hashes. */
-static const cJSON *deployment_to_revert(const struct deploy *deploy)
-{
-    struct marker own = deploy->spec->marker;
-    const cJSON *newest = NULL;
-    json_each(deployment, deploy->target.history) {
-        struct marker marker = marker_of(deployment);
-        if (!text_equal(marker.owner, own.owner) || !text_equal(marker.kind, MARKER_RELEASE))
-            continue;
-        /* This is no rollback at all, but a copy of a forward request that arrived after it had failed. */
-        if (text_equal(marker.request, own.request) && marker_goes(marker, own.from, own.to))
-            return NULL;
-        if (deployment_is_newer(deployment, newest))
-            newest = deployment;
-    }
-    if (!marker_goes(marker_of(newest), own.to, own.from))
-        return NULL;
-    return newest;
 }
 
 static const struct error *read_history(struct deploy *deploy)
@@ -43,7 +24,7 @@ static struct progress without_target(struct deploy *deploy, const struct error 
     const struct error *unread = read_history(deploy);
     if (error_has_kind(unread, ERROR_DENIED_FOR_NOW))
         return failed(unread);
-    if (unread || deployment_to_revert(deploy))
+    if (unread || !reply_is_empty(deployments_to_revert(deploy)))
         return failed(error);
     return deploy_nothing(deploy);
 }
@@ -80,35 +61,55 @@ static bool is_live(const struct deploy *deploy, const cJSON *deployment)
     const cJSON *service = deploy->target.pair.service;
     if (json_count(service, "taskSets") > 0)
         return json_is(service_primary(service), "externalId", deployment_id(deployment));
-    return deployment_has_succeeded(deployment) && runs_reverted_definition(deploy, service_primary(service));
+    if (!deployment_has_succeeded(deployment))
+        return false;
+    return json_is(deploy->target.group, "lastSuccessfulDeployment.deploymentId",
+                   deployment_id(deployment)) ||
+           runs_reverted_definition(deploy, service_primary(service));
+}
+
+static const cJSON *live_among(const struct deploy *deploy, const cJSON *deployments)
+{
+    json_each(deployment, deployments)
+        if (is_live(deploy, deployment))
+            return deployment;
+    return NULL;
+}
+
+static struct progress stop_and_await(struct deploy *deploy, const cJSON *deployment)
+{
+    struct reply blocking = blocking_after(deploy->run, deployment);
+    if (reply_is_empty(blocking))
+        return done();
+    deploy->launch->last_seen = deployment_id(deployment);
+    if (blocking.error)
+        return failed(blocking.error);
+    const struct error *error = deploy_stop_earlier(deploy, deploy->target.group, deployment);
+    if (error)
+        return failed(error);
+    return again("deployment %s to be rolled back", deployment_id(deployment));
 }
 
 struct progress stop_reverted(void *subject)
 {
     struct deploy *deploy = subject;
-    deploy->reverted = deployment_to_revert(deploy);
-    if (!deploy->reverted)
+    struct reply reverted = deployments_to_revert(deploy);
+    if (reverted.error)
+        return failed(reverted.error);
+    if (!reverted.body)
         return deploy_nothing(deploy);
+    struct progress progress = stop_and_await(deploy, json_first(reverted.body));
+    if (!is_done(progress))
+        return progress;
 
-    const char *id = deployment_id(deploy->reverted);
-    struct reply blocking = blocking_after(deploy->run, deploy->reverted);
-    if (blocking.body || blocking.error)
-        deploy->launch->last_seen = id;
-    if (blocking.error)
-        return failed(blocking.error);
-    if (blocking.body) {
-        const struct error *error = deployment_stop(deploy->run, deploy->reverted);
-        if (error)
-            return failed(error);
-        return again("deployment %s to be rolled back", id);
-    }
-    if (!is_live(deploy, deploy->reverted))
+    const cJSON *live = live_among(deploy, reverted.body);
+    if (!live)
         return deploy_nothing(deploy);
-
     /* The service was read before the history, and CodeDeploy may have put it right in between. */
-    if (deployment_has_failed(deploy->reverted) &&
+    if (deployment_has_failed(live) &&
         run_seconds_since(deploy->run, &deploy->launch->still_live_at) < SECONDS_FOR_THE_SERVICE_TO_SHOW)
-        return again("the service to show the rollback of %s", id);
+        return again("the service to show the rollback of %s", deployment_id(live));
+    deploy->reverted = first_in_line(reverted.body, live);
     return done();
 }
 

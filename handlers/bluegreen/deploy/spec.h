@@ -10,7 +10,9 @@ enum deploy_when {
     DEPLOY_NEVER,        /* only instances that are still borrowed are given back */
     DEPLOY_IF_DIFFERENT, /* from what is live once no other deployment is under way */
     DEPLOY_ALWAYS,
-    /* Takes back the owner's latest deployment, if that one went from marker.to to marker.from. */
+    /* The owner has asked for this release before. It is deployed only if that attempt came to nothing. */
+    DEPLOY_IF_UNFINISHED,
+    /* Takes back the owner's deployments that led from marker.to to marker.from. */
     DEPLOY_TO_REVERT,
 };
 
@@ -24,6 +26,8 @@ struct deploy_spec {
     struct group_ref group;
     /* Says whose the deployment is. The owner is never empty, or every unmarked one would look like ours. */
     struct marker marker;
+    /* Owners that start with this may be its own earlier names. Their termination waits are not sat out. */
+    const char *owner_prefix;
     const char *description;
 
     enum deploy_when when;

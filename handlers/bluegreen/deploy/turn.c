@@ -1,6 +1,7 @@
 #include "bluegreen/deploy/turn.h"
 
 #include "bluegreen/deploy/checks.h"
+#include "bluegreen/deploy/lineage.h"
 #include "bluegreen/deployment_control.h"
 
 enum {
@@ -46,8 +47,12 @@ static struct progress supersede_own(struct deploy *deploy, struct blocking_depl
     /* An earlier deployment is not given up for one that could not work. */
     if (is_needed)
         error = check_before_superseding(deploy, own.is_in_termination_wait);
-    if (!error)
-        error = deployment_free_group(deploy->run, own);
+    if (error)
+        return failed(error);
+    if (own.is_in_termination_wait)
+        error = deployment_end_termination_wait(deploy->run, own.deployment);
+    else
+        error = deploy_stop_earlier(deploy, deploy->target.group, own.deployment);
     if (error)
         return failed(error);
     const char *id = deployment_id(own.deployment);
@@ -62,6 +67,23 @@ static bool does_the_same_work(const struct deploy_spec *spec, const cJSON *bloc
     return markers_of_same_change(marker_of(blocker), spec->marker);
 }
 
+static bool may_be_superseded(const struct deploy_spec *spec, struct blocking_deployment blocking)
+{
+    if (is_marked_by(blocking.deployment, spec->marker.owner))
+        return true;
+    return blocking.is_in_termination_wait &&
+           text_starts_with(marker_of(blocking.deployment).owner, spec->owner_prefix);
+}
+
+static const struct error *is_deployment_needed(struct deploy *deploy, bool *answer)
+{
+    if (deploy->spec->when == DEPLOY_IF_UNFINISHED)
+        return release_is_unfinished(deploy, answer);
+    *answer = deploy->spec->when != DEPLOY_IF_DIFFERENT ||
+              spec_would_change(deploy->spec, deploy->target.pair.service);
+    return NULL;
+}
+
 struct progress await_turn(void *subject)
 {
     struct deploy *deploy = subject;
@@ -74,13 +96,18 @@ struct progress await_turn(void *subject)
     if (blocking.error)
         return failed(blocking.error);
 
-    bool is_needed = spec->when != DEPLOY_IF_DIFFERENT || spec_would_change(spec, pair->service);
-    bool live_is_settled = !blocking.deployment || blocking.is_in_termination_wait;
-    if (!is_needed && live_is_settled)
+    bool is_needed = false;
+    const struct error *error = is_deployment_needed(deploy, &is_needed);
+    if (error)
+        return failed(error);
+    /* A deployment that is under way may yet replace what is live, and so make the spec's release needed. */
+    bool may_become_needed =
+        spec->when == DEPLOY_IF_DIFFERENT && blocking.deployment && !blocking.is_in_termination_wait;
+    if (!is_needed && !may_become_needed)
         return deploy_nothing(deploy);
     if (!blocking.deployment)
         return done();
-    if (is_marked_by(blocking.deployment, spec->marker.owner))
+    if (may_be_superseded(spec, blocking))
         return supersede_own(deploy, blocking, is_needed);
     return await_foreign(deploy, blocking.deployment);
 }

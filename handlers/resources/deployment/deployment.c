@@ -18,30 +18,29 @@ static const char *physical_id(const struct request *req)
     return text_format("deployment-%s", req->owner);
 }
 
-static bool is_new_to_its_group(const struct request *req)
+static bool has_just_deployed_it(struct request *req)
 {
-    if (req->type == REQUEST_CREATE)
-        return !json_flag(req->properties, "DeployOnCreate");
-    return !req->is_rollback &&
-           !same_group(group_named_in(req->old_properties), group_named_in(req->properties));
+    return !req->is_rollback && *deploy_deployment_id(req->run);
 }
 
 static void warn_if_not_live(struct request *req, struct deploy_spec spec, const struct pair *pair)
 {
-    if (!is_new_to_its_group(req) || *deploy_deployment_id(req->run))
-        return;
     spec.leaves_fixed_platform_version = false;
-    if (!spec_would_change(&spec, pair->service))
+    if (has_just_deployed_it(req) || !spec_would_change(&spec, pair->service))
         return;
-    const char *remedy = "a new ForceToken";
+    if (req->is_rollback && !pair->service)
+        return;
+    const char *remedy = "Nothing was deployed; a new ForceToken would.";
     if (req->type == REQUEST_CREATE)
-        remedy = "DeployOnCreate: true or a new ForceToken";
-    run_warn(req->run,
-             "Service %s runs %s, and this resource's release (%s) differs from that or from its "
-             "settings. Nothing was deployed; %s would.",
-             service_title(pair->service_ref),
-             text_or(release_in_service(pair->service).task_definition, "nothing"),
-             spec.appspec.release.task_definition, remedy);
+        remedy = "Nothing was deployed; DeployOnCreate: true or a new ForceToken would.";
+    if (req->is_rollback)
+        remedy = "A rollback takes back only what this resource deployed; a new ForceToken would deploy it.";
+    run_warn(
+        req->run,
+        "Service %s runs %s, and this resource's release (%s) differs from that or from its settings. %s",
+        service_title(pair->service_ref),
+        text_or(release_in_service(pair->service).task_definition, "nothing"),
+        spec.appspec.release.task_definition, remedy);
 }
 
 static cJSON *attributes_of(struct request *req, const struct pair *pair)

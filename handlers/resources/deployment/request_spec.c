@@ -35,11 +35,22 @@ static bool changes_release(const struct request *req)
     return !text_equal(release_hash(req->properties), release_hash(req->old_properties));
 }
 
+/* When a stack does not roll back, the old properties of the next Update can be those that never took effect.
+ */
+static bool may_be_retry(const struct request *req)
+{
+    return json_alike(req->properties, req->old_properties);
+}
+
 static enum deploy_when when_to_deploy(const struct request *req)
 {
     if (req->type == REQUEST_CREATE && json_flag(req->properties, "DeployOnCreate"))
         return DEPLOY_IF_DIFFERENT;
-    if (req->type != REQUEST_UPDATE || !changes_release(req))
+    if (req->type != REQUEST_UPDATE)
+        return DEPLOY_NEVER;
+    if (!changes_release(req) && may_be_retry(req))
+        return DEPLOY_IF_UNFINISHED;
+    if (!changes_release(req))
         return DEPLOY_NEVER;
     if (!text_equal(json_text(req->properties, "ForceToken"), json_text(req->old_properties, "ForceToken")))
         return DEPLOY_ALWAYS;
@@ -88,6 +99,7 @@ static struct deploy_spec forward_spec(const struct request *req)
     return (struct deploy_spec){
         .group = group_named_in(properties),
         .marker = marker_of_request(req),
+        .owner_prefix = text_field(req->owner, '-', 0),
         .description = json_text(properties, "Description"),
         .when = when_to_deploy(req),
         .appspec = {release_in(properties), json_get(properties, "Hooks")},

@@ -7,6 +7,7 @@ import re
 import pytest
 
 from e2e.deployment.releases import APPROVAL, CANARY, TWO_DAYS, Releases
+from e2e.routed_service import renamed
 
 FORTY_MINUTE_CANARY = {
     "Type": "AWS::CodeDeploy::DeploymentConfig",
@@ -281,3 +282,13 @@ def test_moving_to_a_group_that_runs_something_else_is_warned_of(aws):
     names = {"ApplicationName": other.ref("Application"), "DeploymentGroupName": other.ref("DeploymentGroup")}
     assert (site.update({"Deployment": names}), site.deployments) == ("UPDATE_COMPLETE", [])
     assert "Nothing was deployed; a new ForceToken would" in site.attribute("Warnings")
+
+
+def test_a_renamed_resource_does_not_sit_out_its_own_termination_wait(aws):
+    site = Releases(aws, TerminationWaitMinutes=600)
+    site.update(Image="web:2")
+    assert (
+        site.stack.update(renamed(site.stack.template | {"Outputs": {}}, "Deployment", "Release")).status
+        == "UPDATE_COMPLETE"
+    )
+    assert (site.update(Image="web:3"), site.serving) == ("UPDATE_COMPLETE", {"web:3"})

@@ -1,0 +1,54 @@
+"""CodeDeploy's rollback may write a route back without its login. That must never pass in silence."""
+
+from dataclasses import replace
+
+import pytest
+
+from e2e.deployment.releases import Releases, edited
+from e2e.routed_service import forward, login
+
+WITH_LOGIN = {"ProductionListener": {"DefaultActions": [login(), forward("BlueTargetGroup")]}}
+ALARM = "A LOGIN IS GONE"
+
+
+def action_types(site):
+    return [action["Type"] for action in site.cloud.elbv2.route(site.stack.ref("ProductionListener")).actions]
+
+
+@pytest.fixture
+def site(make_aws, switches):
+    aws = make_aws(replace(switches, rollback_drops_authentication=True))
+    aws.expect_breaches = True
+    return Releases(aws, edits=WITH_LOGIN, TerminationWaitMinutes=60)
+
+
+def assert_the_advice_brings_it_back(site):
+    assert action_types(site) == ["forward"]
+    tags = {"ProductionListener": {"Tags": [{"Key": "login", "Value": "again"}]}}
+    assert site.stack.update(edited(site.stack.template, tags)).status == "UPDATE_COMPLETE"
+    assert action_types(site) == ["authenticate-oidc", "forward"]
+
+
+def test_a_failed_release_says_so_first_and_keeps_its_cause(site):
+    site.cloud.codedeploy.failing_hooks.add("smoke-test")
+    site.update({"Deployment": {"Hooks": {"AfterAllowTraffic": "smoke-test"}}}, Image="web:2")
+    assert site.reason.index(ALARM) < site.reason.index("hook smoke-test failed")
+    assert "The default action of listener/" in site.reason
+    assert_the_advice_brings_it_back(site)
+
+
+def test_a_stacks_rollback_fails_rather_than_complete_with_the_route_open(site):
+    site.aws.cloudformation.fail_after("Deployment")
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:1"})
+    assert ALARM in site.aws.requests[-1].answer.reason
+    assert site.stack.continue_rollback().status == "UPDATE_ROLLBACK_COMPLETE"
+    assert_the_advice_brings_it_back(site)
+
+
+def test_a_rollback_that_keeps_the_login_says_nothing_of_it(aws):
+    site = Releases(aws, edits=WITH_LOGIN, TerminationWaitMinutes=60)
+    aws.cloud.ecs.crash_image("web:2")
+    assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
+    assert ALARM not in site.reason
+    aws.cloudformation.fail_after("Deployment")
+    assert site.update(Image="web:3") == "UPDATE_ROLLBACK_COMPLETE"
