@@ -22,6 +22,12 @@ Parameters:
     Type: CommaDelimitedList
     Description: The roles that a deployment group may name as its ServiceRoleArn. Wildcards are allowed
     Default: "*"
+  TaskRoleArns:
+    Type: CommaDelimitedList
+    Description: >-
+      The task and execution roles that the provider may pass to ECS. Wildcards are allowed. Only when this is
+      set may the provider write services and register task definitions
+    Default: ""
   AllowSurge:
     Type: String
     Description: Whether a deployment may add instances to an Auto Scaling group, and drain and terminate them
@@ -33,6 +39,7 @@ Parameters:
     Default: 90
 
 Conditions:
+  ServicesAreAllowed: !Not [!Equals [!Join ["", !Ref TaskRoleArns], ""]]
   SurgeIsAllowed: !Equals [!Ref AllowSurge, "true"]
 
 Resources:
@@ -233,6 +240,40 @@ Resources:
                 Effect: Allow
                 Action: cognito-idp:DescribeUserPoolClient
                 Resource: !Sub arn:${AWS::Partition}:cognito-idp:*:${AWS::AccountId}:userpool/*
+
+        - !If
+          - ServicesAreAllowed
+          - PolicyName: services
+            PolicyDocument:
+              Version: "2012-10-17"
+              Statement:
+                - Sid: ManageServices
+                  Effect: Allow
+                  Action:
+                    - ecs:CreateService
+                    - ecs:DeleteService
+                    - ecs:ListTagsForResource
+                    - ecs:TagResource
+                    - ecs:UntagResource
+                    - ecs:UpdateService
+                  Resource: !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:service/*
+                - Sid: CopyTaskDefinitions
+                  Effect: Allow
+                  Action: ecs:RegisterTaskDefinition
+                  Resource: !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:task-definition/*
+                - Sid: TagTheCopies
+                  Effect: Allow
+                  Action: ecs:TagResource
+                  Resource: !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:task-definition/*
+                  Condition:
+                    StringEquals: {ecs:CreateAction: RegisterTaskDefinition}
+                - Sid: GiveTasksTheirRoles
+                  Effect: Allow
+                  Action: iam:PassRole
+                  Resource: !Ref TaskRoleArns
+                  Condition:
+                    StringEquals: {iam:PassedToService: [ecs-tasks.amazonaws.com, ecs.amazonaws.com]}
+          - !Ref AWS::NoValue
 
         - !If
           - SurgeIsAllowed

@@ -5,34 +5,68 @@ struct tagging_api {
     enum aws_service service;
     const char *read, *add, *remove;
     const char *tags_path; /* in the reply to `read` */
-    bool takes_arn_list;
+    const char *arn_member, *tags_member, *keys_member;
+    cJSON *(*to_list)(const cJSON *tags);
 };
 
 static const struct tagging_api *api_for(const char *arn)
 {
     static const struct tagging_api codedeploy = {
-        AWS_CODEDEPLOY, "ListTagsForResource", "TagResource", "UntagResource", "Tags", false};
-    static const struct tagging_api load_balancing = {AWS_ELB,      "DescribeTags",           "AddTags",
-                                                      "RemoveTags", "TagDescriptions.0.Tags", true};
+        .service = AWS_CODEDEPLOY,
+        .read = "ListTagsForResource",
+        .add = "TagResource",
+        .remove = "UntagResource",
+        .tags_path = "Tags",
+        .arn_member = "ResourceArn",
+        .tags_member = "Tags",
+        .keys_member = "TagKeys",
+        .to_list = tags_to_list,
+    };
+    static const struct tagging_api ecs = {
+        .service = AWS_ECS,
+        .read = "ListTagsForResource",
+        .add = "TagResource",
+        .remove = "UntagResource",
+        .tags_path = "tags",
+        .arn_member = "resourceArn",
+        .tags_member = "tags",
+        .keys_member = "tagKeys",
+        .to_list = tags_to_ecs_list,
+    };
+    static const struct tagging_api load_balancing = {
+        .service = AWS_ELB,
+        .read = "DescribeTags",
+        .add = "AddTags",
+        .remove = "RemoveTags",
+        .tags_path = "TagDescriptions.0.Tags",
+        .arn_member = "ResourceArns",
+        .tags_member = "Tags",
+        .keys_member = "TagKeys",
+        .to_list = tags_to_list,
+    };
     if (text_equal(text_field(arn, ':', 2), "codedeploy"))
         return &codedeploy;
+    if (text_equal(text_field(arn, ':', 2), "ecs"))
+        return &ecs;
     return &load_balancing;
 }
 
 static struct reply call(struct aws *aws, const char *arn, const char *operation, cJSON *input)
 {
-    if (api_for(arn)->takes_arn_list)
-        json_set(input, "ResourceArns", json_list_of(json_string(arn)));
+    const struct tagging_api *api = api_for(arn);
+    if (api->service == AWS_ELB)
+        json_set(input, api->arn_member, json_list_of(json_string(arn)));
     else
-        json_set_text(input, "ResourceArn", arn);
-    return aws_call(aws, api_for(arn)->service, operation, input);
+        json_set_text(input, api->arn_member, arn);
+    return aws_call(aws, api->service, operation, input);
 }
 
 cJSON *tags_from_list(const cJSON *list)
 {
     cJSON *tags = json_object();
     json_each(tag, list)
-        json_set_text(tags, json_text(tag, "Key"), json_text(tag, "Value"));
+        json_set_text(tags, json_text(json_member_any_case(tag, "Key"), ""),
+                      json_text(json_member_any_case(tag, "Value"), ""));
     return tags;
 }
 
@@ -41,6 +75,14 @@ cJSON *tags_to_list(const cJSON *tags)
     cJSON *list = json_list();
     json_each(tag, tags)
         json_push(list, json_of("Key", tag->string, "Value", json_text(tag, "")));
+    return list;
+}
+
+cJSON *tags_to_ecs_list(const cJSON *tags)
+{
+    cJSON *list = json_list();
+    json_each(tag, tags)
+        json_push(list, json_of("key", tag->string, "value", json_text(tag, "")));
     return list;
 }
 
@@ -72,14 +114,16 @@ static const struct error *add(struct aws *aws, const char *arn, const cJSON *ta
 {
     if (json_is_empty(tags))
         return NULL;
-    return call(aws, arn, api_for(arn)->add, json_with("Tags", tags_to_list(tags))).error;
+    return call(aws, arn, api_for(arn)->add,
+                json_with(api_for(arn)->tags_member, api_for(arn)->to_list(tags)))
+        .error;
 }
 
 static const struct error *drop(struct aws *aws, const char *arn, const cJSON *keys)
 {
     if (json_is_empty(keys))
         return NULL;
-    return call(aws, arn, api_for(arn)->remove, json_with("TagKeys", keys)).error;
+    return call(aws, arn, api_for(arn)->remove, json_with(api_for(arn)->keys_member, keys)).error;
 }
 
 const struct error *tags_write(struct aws *aws, const char *arn, const cJSON *current, const cJSON *wanted)

@@ -1,4 +1,4 @@
-/* The tags of a CodeDeploy or load balancing resource, as one object from key to value. */
+/* The tags of a CodeDeploy, ECS or load balancing resource, as one object from key to value. */
 #pragma once
 
 #include "aws.h"
@@ -9,9 +9,10 @@ enum {
     MOST_TAGS = 50
 };
 
-/* From and to [{Key, Value}]. */
+/* From and to [{Key, Value}], which ECS spells in lower case. */
 cJSON *tags_from_list(const cJSON *list);
 cJSON *tags_to_list(const cJSON *tags);
+cJSON *tags_to_ecs_list(const cJSON *tags);
 /* How many count towards MOST_TAGS. AWS's own do not. */
 long tags_counted(const cJSON *tags);
 
