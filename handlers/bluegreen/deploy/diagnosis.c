@@ -42,6 +42,16 @@ cJSON *failed_tasks(const cJSON *tasks, const char *task_set_id)
     return failures;
 }
 
+const cJSON *most_telling_task(const cJSON *failures)
+{
+    const cJSON *telling = NULL;
+    /* A task that is still stopping has no exit code yet. */
+    json_each(task, failures)
+        if (!telling || json_get(task, "containers.0.exitCode"))
+            telling = task;
+    return telling;
+}
+
 /* An exit code of 0 is news only when the task has no other container. */
 static bool has_telling_exit_code(const cJSON *task, const cJSON *container)
 {
@@ -90,11 +100,7 @@ static const char *stopped_task(const struct evidence *evidence)
         return "";
     const cJSON *arns = service_task_arns(evidence->aws, evidence->service, "STOPPED").body;
     const cJSON *tasks = tasks_describe(evidence->aws, evidence->service.cluster, arns).body;
-    const cJSON *telling = NULL;
-    /* A task that is still stopping has no exit code yet. */
-    json_each(task, failed_tasks(tasks, json_text(evidence->green, "identifer")))
-        if (!telling || json_get(task, "containers.0.exitCode"))
-            telling = task;
+    const cJSON *telling = most_telling_task(failed_tasks(tasks, json_text(evidence->green, "identifer")));
     if (!telling)
         return "";
     return failed_task_summary(telling);
