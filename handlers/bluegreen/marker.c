@@ -49,9 +49,11 @@ const char *marker_print(struct marker marker, const char *user_description)
     return text_format("%s" TEXT_START "%s", printed, text);
 }
 
-bool marker_replaced(struct marker marker, const char *task_definition)
+const char *marker_replaced_definition(struct marker marker, const char *of_same_family)
 {
-    return text_equal(marker.was, task_definition) || text_equal(marker.was, revision_of(task_definition));
+    if (*marker.was != ':')
+        return marker.was;
+    return text_format("%s%s", text_field(of_same_family, ':', 0), marker.was);
 }
 
 struct marker marker_parse(const char *description)

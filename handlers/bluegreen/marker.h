@@ -33,8 +33,8 @@ bool is_marked_by(const cJSON *deployment, const char *owner);
 
 /* Whether it is for the change from one release to another, both given as hashes. */
 bool marker_goes(struct marker marker, const char *from, const char *to);
-/* Whether that "family:revision" is what its deployment was replacing. */
-bool marker_replaced(struct marker marker, const char *task_definition);
+/* `was` as "family:revision". If it lacks the family, that is taken from the other task definition. */
+const char *marker_replaced_definition(struct marker marker, const char *of_same_family);
 /* The same owner wants the same change. */
 bool markers_of_same_change(struct marker one, struct marker other);
 /* And in the same request. */

@@ -57,6 +57,11 @@ struct reply deployment_revision(struct aws *aws, const char *application, const
     return reply_part(codedeploy(aws, "GetApplicationRevision", input), "revision");
 }
 
+const char *revision_content(const cJSON *revision)
+{
+    return text_or(json_text(revision, "appSpecContent.content"), json_text(revision, "string.content"));
+}
+
 const char *deployment_id(const cJSON *deployment)
 {
     return json_text(deployment, "deploymentId");

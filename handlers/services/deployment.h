@@ -13,6 +13,8 @@ CHECKED struct reply deployment_ids_since(struct aws *aws, struct group_ref grou
 CHECKED struct reply deployment_target(struct aws *aws, const cJSON *deployment, struct service_ref service);
 /* Its revision, with the AppSpec's text unless that is in S3; NULL when there is no such deployment. */
 CHECKED struct reply deployment_revision(struct aws *aws, const char *application, const char *id);
+/* The AppSpec's text in such a revision, or "". */
+const char *revision_content(const cJSON *revision);
 
 const char *deployment_id(const cJSON *deployment);
 bool is_deployment_id(const char *text);

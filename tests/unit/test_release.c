@@ -35,7 +35,8 @@ TEST(no_length_of_the_names_or_of_the_description_cuts_a_field)
             const char *description = marker_print(marker, "Ship it, and say at some length why");
             assert_in_range(strlen(description), 1, 256);
             assert_string_equal(marker_parse(description).by, "d-ABCDEFGHI");
-            assert_true(marker_replaced(marker_parse(description), marker.was));
+            assert_string_equal(marker_replaced_definition(marker_parse(description), marker.was),
+                                marker.was);
         }
 }
 
@@ -68,7 +69,8 @@ TEST(an_update_deploys_only_a_changed_release_that_is_not_live)
                               .operation = "p",
                               .properties = json(cases[i].new),
                               .old_properties = json(cases[i].old)};
-        struct deploy_spec spec = spec_of_request(&req);
+        struct deploy_spec spec =
+            spec_of_request((struct release_request){&req, req.properties, req.old_properties});
         bool deploys = spec.when == DEPLOY_ALWAYS ||
                        (spec.when == DEPLOY_IF_DIFFERENT && spec_would_change(&spec, service));
         assert_int_equal(deploys, cases[i].deploys);

@@ -4,6 +4,7 @@
 #include "bluegreen/capacity/give_back.h"
 #include "bluegreen/deploy/abandon.h"
 #include "bluegreen/deploy/checks.h"
+#include "bluegreen/deploy/images.h"
 #include "bluegreen/deploy/launch.h"
 #include "bluegreen/deploy/revert.h"
 #include "bluegreen/deploy/turn.h"
@@ -14,6 +15,7 @@
 static bool is_to_be_created(const void *subject);
 static bool is_to_be_reverted(const void *subject);
 static bool has_stopped_one(const void *subject);
+static bool minds_live_images(const void *subject);
 static bool is_watched(const void *subject);
 static bool is_watched_to_its_end(const void *subject);
 static bool may_have_loan(const void *subject);
@@ -36,6 +38,7 @@ static const struct phase deploy_phases[] = {
     {"check-logins",      check_logins,        has_stopped_one,       .starts_over = true},
     {"choose-release",    choose_release,      is_to_be_created,      .starts_over = true},
     {"check",             run_checks,          is_to_be_created,      .starts_over = true},
+    {"keep-images",       keep_live_images,    minds_live_images,     .starts_over = true},
     {"secure-capacity",   secure_capacity,     is_to_be_created,      .starts_over = true, .undo = repay_after_failure},
     {"note-logins",       note_logins,         is_to_be_created,      .starts_over = true, .undo = report_lost_logins},
     {"create",            create_deployment,   is_to_be_created,      .starts_over = true, .undo = abandon_deployment},
@@ -60,6 +63,14 @@ static bool is_to_be_reverted(const void *subject)
 {
     const struct deploy *deploy = subject;
     return deploy->spec->when == DEPLOY_TO_REVERT && is_to_be_created(deploy);
+}
+
+static bool minds_live_images(const void *subject)
+{
+    const struct deploy *deploy = subject;
+    if (deploy->spec->when == DEPLOY_TO_REVERT || deploy->spec->live_images == IMAGES_REPLACE)
+        return false;
+    return is_to_be_created(deploy);
 }
 
 static bool has_stopped_one(const void *subject)

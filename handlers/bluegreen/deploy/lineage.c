@@ -169,9 +169,10 @@ const struct error *release_is_unfinished(struct deploy *deploy, bool *answer)
         return latest.error;
 
     struct marker marker = marker_of(latest.body);
+    const char *live = release_in_service(service).task_definition;
     if (!text_equal(marker.to, deploy->spec->marker.to))
         *answer = !another_released_last(deploy);
     else if (deployment_has_failed(latest.body))
-        *answer = marker_replaced(marker, release_in_service(service).task_definition);
+        *answer = text_equal(marker_replaced_definition(marker, live), live);
     return NULL;
 }

@@ -4,11 +4,16 @@
 
 #include "bluegreen/blocking_deployment.h"
 #include "bluegreen/deploy/lineage.h"
+#include "services/task_definition.h"
 
+/* A later revision may be a copy of it, with the images that were kept. */
 static bool runs_reverted_definition(const struct deploy *deploy, const cJSON *task_set)
 {
-    return text_equal(task_definition_name(json_text(task_set, "taskDefinition")),
-                      deploy->spec->reverted.task_definition);
+    const char *running = task_definition_name(json_text(task_set, "taskDefinition"));
+    const char *reverted = deploy->spec->reverted.task_definition;
+    if (deploy->spec->live_images == IMAGES_KEEP && task_definition_is_later(running, reverted))
+        return true;
+    return text_equal(running, reverted);
 }
 
 static const struct error *read_history(struct deploy *deploy)
@@ -129,9 +134,7 @@ static const struct error *read_appspec(struct deploy *deploy, const char *id, s
     if (!revision.body)
         return revision.error;
 
-    const char *content = text_or(json_text(revision.body, "appSpecContent.content"),
-                                  json_text(revision.body, "string.content"));
-    *is_found = appspec_parse(content, appspec);
+    *is_found = appspec_parse(revision_content(revision.body), appspec);
     if (!*is_found)
         run_warn(deploy->run,
                  "The earlier AppSpec is YAML or in S3, so its task definition is restored with the "
@@ -148,11 +151,9 @@ static struct release release_in_marker(const struct deploy *deploy, struct mark
 
     /* A marker has no room for a very long family. The AppSpec has it, or else it is taken to be unchanged.
      */
-    const char *family = text_field(deploy->spec->appspec.release.task_definition, ':', 0);
-    if (*marker.was != ':')
-        release.task_definition = marker.was;
-    else if (!has_appspec)
-        release.task_definition = text_format("%s%s", family, marker.was);
+    if (*marker.was != ':' || !has_appspec)
+        release.task_definition =
+            marker_replaced_definition(marker, deploy->spec->appspec.release.task_definition);
     return release;
 }
 

@@ -22,6 +22,13 @@ enum wait_for {
     WAIT_FOR_NONE,
 };
 
+/* What becomes of a live image that somebody else released, when the spec's own image has not changed. */
+enum live_images {
+    IMAGES_REPLACE,
+    IMAGES_REPLACE_WITH_WARNING,
+    IMAGES_KEEP,
+};
+
 struct deploy_spec {
     struct group_ref group;
     /* Says whose the deployment is. The owner is never empty, or every unmarked one would look like ours. */
@@ -36,6 +43,11 @@ struct deploy_spec {
     struct release reverted; /* what the deployment that is to be taken back had asked for */
     /* ECS reports the version that LATEST stood for, so LATEST is no difference unless this is set. */
     bool leaves_fixed_platform_version;
+
+    enum live_images live_images;
+    /* What the owner had asked for before. It shows which images are meant to change. */
+    const char *earlier_task_definition;
+    bool tries_again; /* an image that the owner's rolled-back release was replacing is not kept */
 
     const char *config_name; /* "" for the group's */
     bool ignores_alarms;

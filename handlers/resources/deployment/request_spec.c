@@ -10,7 +10,7 @@ const char *release_hash(const cJSON *properties)
     static const char *const names[] = {
         "TaskDefinition",       "ContainerName",   "ContainerPort",
         "NetworkConfiguration", "PlatformVersion", "CapacityProviderStrategy",
-        "ForceToken",
+        "ForceToken",           NEW_TASKS_MEMBER,
     };
     cJSON *release = json_object();
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -18,7 +18,7 @@ const char *release_hash(const cJSON *properties)
     return text_digest(json_fingerprint(release), 12);
 }
 
-static struct release release_in(const cJSON *properties)
+struct release release_in_properties(const cJSON *properties)
 {
     return (struct release){
         .task_definition = json_text(properties, "TaskDefinition"),
@@ -30,31 +30,57 @@ static struct release release_in(const cJSON *properties)
     };
 }
 
-static bool changes_release(const struct request *req)
+bool request_changes_release(struct release_request request)
 {
-    return !text_equal(release_hash(req->properties), release_hash(req->old_properties));
+    return !text_equal(release_hash(request.properties), release_hash(request.old_properties));
+}
+
+static bool changes(struct release_request request, const char *name)
+{
+    return !text_equal(json_text(request.properties, name), json_text(request.old_properties, name));
 }
 
 /* When a stack does not roll back, the old properties of the next Update can be those that never took effect.
  */
-static bool may_be_retry(const struct request *req)
+static bool may_be_retry(struct release_request request)
 {
-    return json_alike(req->properties, req->old_properties);
+    return json_alike(request.req->properties, request.req->old_properties);
 }
 
-static enum deploy_when when_to_deploy(const struct request *req)
+static enum deploy_when when_to_deploy(struct release_request request)
 {
-    if (req->type == REQUEST_CREATE && json_flag(req->properties, "DeployOnCreate"))
+    if (request.req->type == REQUEST_CREATE && json_flag(request.properties, "DeployOnCreate"))
         return DEPLOY_IF_DIFFERENT;
-    if (req->type != REQUEST_UPDATE)
+    if (request.req->type != REQUEST_UPDATE)
         return DEPLOY_NEVER;
-    if (!changes_release(req) && may_be_retry(req))
+    if (!request_changes_release(request) && may_be_retry(request))
         return DEPLOY_IF_UNFINISHED;
-    if (!changes_release(req))
+    if (!request_changes_release(request))
         return DEPLOY_NEVER;
-    if (!text_equal(json_text(req->properties, "ForceToken"), json_text(req->old_properties, "ForceToken")))
+    if (changes(request, "ForceToken") || changes(request, NEW_TASKS_MEMBER))
         return DEPLOY_ALWAYS;
     return DEPLOY_IF_DIFFERENT;
+}
+
+static enum live_images live_images_in(struct release_request request)
+{
+    if (request.req->type == REQUEST_CREATE || json_is(request.properties, "LiveImages", "Replace"))
+        return IMAGES_REPLACE;
+    if (json_is(request.properties, "LiveImages", "Keep"))
+        return IMAGES_KEEP;
+    return IMAGES_REPLACE_WITH_WARNING;
+}
+
+/* An update that is about something else, such as a security group, must not undo a pipeline's release. */
+static struct release release_to_deploy(struct release_request request)
+{
+    struct release release = release_in_properties(request.properties);
+    if (request.req->is_rollback || live_images_in(request) == IMAGES_REPLACE)
+        return release;
+    bool asks_for_definition = changes(request, "TaskDefinition") || changes(request, "ForceToken");
+    if (request_changes_release(request) && !asks_for_definition)
+        release.task_definition = "";
+    return release;
 }
 
 static enum wait_for wait_for_in(const cJSON *properties)
@@ -80,34 +106,38 @@ static struct capacity_spec capacity_in(const struct request *req, const cJSON *
     return capacity;
 }
 
-static struct marker marker_of_request(const struct request *req)
+static struct marker marker_of_request(struct release_request request)
 {
     return (struct marker){
-        .owner = req->owner,
+        .owner = request.req->owner,
         .kind = MARKER_RELEASE,
-        .request = text_digest(req->request_id, 8),
-        .operation = text_digest(req->operation, 8),
-        .from = release_hash(req->old_properties),
-        .to = release_hash(req->properties),
+        .request = text_digest(request.req->request_id, 8),
+        .operation = text_digest(request.req->operation, 8),
+        .from = release_hash(request.old_properties),
+        .to = release_hash(request.properties),
     };
 }
 
-static struct deploy_spec forward_spec(const struct request *req)
+static struct deploy_spec forward_spec(struct release_request request)
 {
-    const cJSON *properties = req->properties;
-    const char *old_platform_version = text_or(json_text(req->old_properties, "PlatformVersion"), "LATEST");
+    const cJSON *properties = request.properties;
+    const char *old_platform_version =
+        text_or(json_text(request.old_properties, "PlatformVersion"), "LATEST");
     return (struct deploy_spec){
         .group = group_named_in(properties),
-        .marker = marker_of_request(req),
-        .owner_prefix = text_field(req->owner, '-', 0),
+        .marker = marker_of_request(request),
+        .owner_prefix = text_field(request.req->owner, '-', 0),
         .description = json_text(properties, "Description"),
-        .when = when_to_deploy(req),
-        .appspec = {release_in(properties), json_get(properties, "Hooks")},
+        .when = when_to_deploy(request),
+        .appspec = {release_to_deploy(request), json_get(properties, "Hooks")},
         .leaves_fixed_platform_version = !text_equal_any_case(old_platform_version, "LATEST"),
+        .live_images = live_images_in(request),
+        .earlier_task_definition = json_text(request.old_properties, "TaskDefinition"),
+        .tries_again = changes(request, "ForceToken") || !request_changes_release(request),
         .config_name = json_text(properties, "DeploymentConfigName"),
         .fails_if_group_is_busy = json_is(properties, "OnActiveDeployment", "Fail"),
         .preflight = check_mode_named(json_text(properties, "Preflight")),
-        .capacity = capacity_in(req, properties),
+        .capacity = capacity_in(request.req, properties),
         .wait_for = wait_for_in(properties),
         .timeout_minutes = json_int(properties, "TimeoutMinutes"),
         .max_failed_tasks = json_int(properties, "MaxFailedTasks"),
@@ -116,10 +146,10 @@ static struct deploy_spec forward_spec(const struct request *req)
 
 /* The reverted Update may have named the Auto Scaling group, or raised the limit, in order to deploy at all.
  */
-static struct capacity_spec capacity_for_rollback(const struct request *req)
+static struct capacity_spec capacity_for_rollback(struct release_request request)
 {
-    struct capacity_spec capacity = capacity_in(req, req->properties);
-    struct capacity_spec reverted = capacity_in(req, req->old_properties);
+    struct capacity_spec capacity = capacity_in(request.req, request.properties);
+    struct capacity_spec reverted = capacity_in(request.req, request.old_properties);
     capacity.scaling_group = text_or(reverted.scaling_group, capacity.scaling_group);
     capacity.most_instances = larger_of(capacity.most_instances, reverted.most_instances);
     capacity.is_urgent = true;
@@ -130,14 +160,15 @@ static struct capacity_spec capacity_for_rollback(const struct request *req)
 }
 
 /* In a rollback, the old properties are those of the Update that is being reverted. */
-static struct deploy_spec rollback_spec(const struct request *req)
+static struct deploy_spec rollback_spec(struct release_request request)
 {
-    struct deploy_spec spec = forward_spec(req);
-    spec.group = group_named_in(req->old_properties);
+    struct deploy_spec spec = forward_spec(request);
+    spec.group = group_named_in(request.old_properties);
     spec.marker.kind = MARKER_RESTORE;
-    spec.reverted = release_in(req->old_properties);
+    spec.reverted = release_in_properties(request.old_properties);
+    spec.live_images = live_images_in((struct release_request){request.req, request.old_properties, NULL});
     spec.when = DEPLOY_NEVER;
-    if (*spec.reverted.task_definition && changes_release(req))
+    if (*spec.reverted.task_definition && request_changes_release(request))
         spec.when = DEPLOY_TO_REVERT;
 
     /* What is restored has served before. What serves now may be failing, and be the reason for an alarm. */
@@ -150,13 +181,13 @@ static struct deploy_spec rollback_spec(const struct request *req)
     spec.fails_if_group_is_busy = false;
     spec.timeout_minutes = 0;
     spec.wait_for = WAIT_FOR_TRAFFIC_SHIFTED;
-    spec.capacity = capacity_for_rollback(req);
+    spec.capacity = capacity_for_rollback(request);
     return spec;
 }
 
-struct deploy_spec spec_of_request(const struct request *req)
+struct deploy_spec spec_of_request(struct release_request request)
 {
-    if (req->is_rollback)
-        return rollback_spec(req);
-    return forward_spec(req);
+    if (request.req->is_rollback)
+        return rollback_spec(request);
+    return forward_spec(request);
 }

@@ -1,0 +1,111 @@
+#include "bluegreen/deploy/images.h"
+
+#include "bluegreen/deploy/lineage.h"
+#include "bluegreen/live_images.h"
+#include "services/deployment.h"
+#include "services/task_definition.h"
+#include "state.h"
+
+/* The last answer, which holds for as long as the same task definition is live. */
+struct images_state {
+    const char *live;
+    const char *to_deploy;
+};
+
+static struct images_state *images_state(struct run *run)
+{
+    static const struct saved_field fields[] = {
+        SAVED("live", struct images_state, live),
+        SAVED("toDeploy", struct images_state, to_deploy),
+        {0},
+    };
+    return run_state(run, (struct saved_struct){"images", sizeof(struct images_state), fields});
+}
+
+static const struct error *add_rolled_back_attempt(struct deploy *deploy, struct image_sources *sources)
+{
+    struct reply attempt = release_that_was_rolled_back(deploy);
+    if (!attempt.body)
+        return attempt.error;
+    struct reply revision =
+        deployment_revision(deploy->run->aws, deploy->spec->group.application, deployment_id(attempt.body));
+    struct appspec appspec;
+    if (!appspec_parse(revision_content(revision.body), &appspec))
+        return revision.error;
+    sources->attempted = appspec.release.task_definition;
+    sources->attempt_replaced = marker_replaced_definition(marker_of(attempt.body), sources->live);
+    return NULL;
+}
+
+static struct reply find_images_to_keep(struct deploy *deploy, struct image_sources *sources)
+{
+    struct reply kept = images_to_keep(deploy->run->aws, *sources);
+    if (json_is_empty(kept.body) || !deploy->spec->tries_again)
+        return kept;
+    const struct error *error = add_rolled_back_attempt(deploy, sources);
+    if (error)
+        return reply_error(error);
+    if (!sources->attempted)
+        return kept;
+    return images_to_keep(deploy->run->aws, *sources);
+}
+
+static struct reply replace_with_warning(struct deploy *deploy, struct image_sources sources)
+{
+    struct reply kept = find_images_to_keep(deploy, &sources);
+    if (error_is_lasting(kept.error))
+        run_warn(deploy->run, "The live images could not be compared with the template's. %s",
+                 kept.error->message);
+    else if (kept.error)
+        return kept;
+    if (!json_is_empty(kept.body))
+        run_warn(
+            deploy->run,
+            "This deployment replaces a live image that the update did not change: %s. Set LiveImages: Keep "
+            "to keep such images, or Replace to accept this.",
+            kept_images_summary(kept.body));
+    return reply_of(json_string(sources.wanted));
+}
+
+static struct reply keep(struct deploy *deploy, struct image_sources sources)
+{
+    struct reply kept = find_images_to_keep(deploy, &sources);
+    if (error_is_lasting(kept.error))
+        return reply_error(error_explain(kept.error,
+                                         "It cannot be told which live images to keep. LiveImages: "
+                                         "Replace would deploy the template's."));
+    if (kept.error)
+        return kept;
+    if (json_is_empty(kept.body))
+        return reply_of(json_string(sources.wanted));
+    /* The update that failed may have been meant to change them, and it left no deployment to tell by. */
+    if (deploy->spec->when == DEPLOY_IF_UNFINISHED && !sources.attempted)
+        return reply_error(
+            error_new("This update repeats one that failed, so it cannot be told which images that one "
+                      "changed: %s. Set LiveImages: Replace to deploy the template's.",
+                      kept_images_summary(kept.body)));
+    return definition_with_images(deploy->run, sources.wanted, kept.body);
+}
+
+struct progress keep_live_images(void *subject)
+{
+    struct deploy *deploy = subject;
+    struct images_state *state = images_state(deploy->run);
+    struct image_sources sources = {
+        .wanted = deploy->appspec.release.task_definition,
+        .earlier = deploy->spec->earlier_task_definition,
+        .live = release_in_service(deploy->target.pair.service).task_definition,
+    };
+    if (!*state->to_deploy || !text_equal(state->live, sources.live)) {
+        struct reply chosen;
+        if (deploy->spec->live_images == IMAGES_KEEP)
+            chosen = keep(deploy, sources);
+        else
+            chosen = replace_with_warning(deploy, sources);
+        if (chosen.error)
+            return failed(chosen.error);
+        *state = (struct images_state){sources.live, json_text(chosen.body, "")};
+    }
+    deploy->appspec.release.task_definition = state->to_deploy;
+    return done();
+}
