@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from localaws.account import EXAMPLES, ROOT, SURROUNDINGS, LocalAws
+from localaws.account import RELEASED_EXAMPLES, ROOT, SURROUNDINGS, LocalAws
 from localaws.stack.stack import Stack, StackEvent
 
 ARCHITECTURE = "arm64" if platform.machine() in ("aarch64", "arm64") else "x86_64"
@@ -97,7 +97,7 @@ class Demo:
         self._step("5. Delete the stack", self.stack.delete, "DELETE_COMPLETE")
 
     def _create(self) -> None:
-        self.stack = self.aws.create_stack(EXAMPLES / "fargate.yaml", "shop", Image="web:1")
+        self.stack = self.aws.create_stack(RELEASED_EXAMPLES / "fargate.yaml", "shop", Image="web:1")
         self.aws.cloud.settle()
 
     def _step(self, title: str, act: Callable[[], object], expected: str) -> None:

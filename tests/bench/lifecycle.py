@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from bench.recording import PAGE_SIZE
 from bench.table import print_table
-from localaws.account import EXAMPLES, SURROUNDINGS, LocalAws
+from localaws.account import RELEASED_EXAMPLES, SURROUNDINGS, LocalAws
 from localaws.gateway.journal import Call
 from localaws.stack.responses import Request
 from localaws.stack.template import Json, load_template
@@ -51,7 +51,7 @@ def _live_and_die(aws: LocalAws) -> None:
 
 def _every_type(token: str) -> Json:
     """The Fargate example, with the two types that it lacks."""
-    template = load_template(EXAMPLES / "fargate.yaml")
+    template = load_template(RELEASED_EXAMPLES / "fargate.yaml")
     resources = template["Resources"]
     listener = resources["ProductionListener"]["Properties"]
     rule = {

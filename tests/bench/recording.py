@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from localaws.account import EXAMPLES, LocalAws
+from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.gateway.server import Request, Response, Server
 from localaws.stack.template import Json
 
@@ -49,7 +49,7 @@ def record() -> Recording:
         return exchanges[-1][1]
 
     with LocalAws(page_size=PAGE_SIZE) as aws, closing(Server(relay, None)) as relaying:
-        stack = aws.create_stack(EXAMPLES / "fargate.yaml", Image="web:1")
+        stack = aws.create_stack(RELEASED_EXAMPLES / "fargate.yaml", Image="web:1")
         group = {
             "applicationName": stack.ref("Application"),
             "deploymentGroupName": stack.ref("DeploymentGroup"),

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 
 from e2e.routed_service import ACTIONS, CANARY, edited, forward, login, ref, start_release
-from localaws.account import EXAMPLES, LocalAws
+from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.stack.template import Json
 
 LISTENERS = ("ProductionListener", "TestListener")
@@ -23,7 +23,7 @@ class History:
         self.image = "web:1"
         """What clients should be getting."""
         self.stack = aws.create_stack(
-            EXAMPLES / "fargate.yaml", Image=self.image, TerminationWaitMinutes=chance.choice([0, 5])
+            RELEASED_EXAMPLES / "fargate.yaml", Image=self.image, TerminationWaitMinutes=chance.choice([0, 5])
         )
         assert self.stack.status == "CREATE_COMPLETE", self.stack
 

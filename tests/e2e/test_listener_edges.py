@@ -16,7 +16,7 @@ from e2e.routed_service import (
     ref,
     with_login,
 )
-from localaws.account import EXAMPLES
+from localaws.account import RELEASED_EXAMPLES
 from localaws.switches import Switches
 
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
@@ -161,7 +161,7 @@ def test_so_is_one_that_a_group_or_an_association_names(make_aws):
 
 
 def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffic(aws):
-    stack = aws.create_stack(EXAMPLES / "fargate.yaml", Image="web:1")
+    stack = aws.create_stack(RELEASED_EXAMPLES / "fargate.yaml", Image="web:1")
     aws.cloud.settle()
     serving = aws.cloud.serving(stack.ref("ProductionListener"))
     aws.cloudformation.fail_after("Deployment")
@@ -174,7 +174,7 @@ def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffi
 
 
 def test_the_role_covers_a_rule_on_a_network_load_balancer(aws):
-    stack = aws.create_stack(EXAMPLES / "nlb.yaml", Image="web:1")
+    stack = aws.create_stack(RELEASED_EXAMPLES / "nlb.yaml", Image="web:1")
     template = stack.template
     listener = template["Resources"]["ProductionListener"]["Properties"]
     rule = {name: listener[name] for name in ("ServiceToken", "TargetGroupArns", "ECSService")} | {

@@ -1,7 +1,7 @@
 """shared-alb.yaml and nlb.yaml, through create, deployments, edits and delete."""
 
 from e2e.routed_service import NEW_CERTIFICATE, SECRET
-from localaws.account import EXAMPLES
+from localaws.account import RELEASED_EXAMPLES
 
 
 def update(stack, **parameters):
@@ -11,7 +11,7 @@ def update(stack, **parameters):
 def test_two_services_share_a_listener_and_deploy_on_their_own(aws):
     images = {"ApiImage": "api:1", "AdminImage": "admin:1"}
     stack = aws.create_stack(
-        EXAMPLES / "shared-alb.yaml", **images, OidcClientId="web", OidcClientSecret=SECRET
+        RELEASED_EXAMPLES / "shared-alb.yaml", **images, OidcClientId="web", OidcClientSecret=SECRET
     )
     assert stack.status == "CREATE_COMPLETE", stack
 
@@ -42,7 +42,7 @@ def test_two_services_share_a_listener_and_deploy_on_their_own(aws):
 
 
 def test_a_network_listener_forwards_to_the_live_group_alone(aws):
-    stack = aws.create_stack(EXAMPLES / "nlb.yaml", Image="web:1")
+    stack = aws.create_stack(RELEASED_EXAMPLES / "nlb.yaml", Image="web:1")
     assert stack.status == "CREATE_COMPLETE", stack
     listener = aws.cloud.elbv2.listener(stack.ref("ProductionListener"))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.scripted_provider import SILENCE, TEMPLATE, ScriptedProvider, failed, succeeded
-from localaws.account import EXAMPLES
+from localaws.account import RELEASED_EXAMPLES
 from localaws.stack.options import EXPRESS
 
 CHILD = TEMPLATE + "Outputs: {Id: {Value: !Ref Thing}}\n"
@@ -155,7 +155,7 @@ def test_a_child_with_a_wrong_parameter_fails_its_parent(aws, provider, root):
 
 def test_an_example_releases_and_is_deleted_as_a_child(aws):
     def parent(image):
-        return {"Resources": {"App": aws.nested(EXAMPLES / "fargate.yaml", Image=image)}}
+        return {"Resources": {"App": aws.nested(RELEASED_EXAMPLES / "fargate.yaml", Image=image)}}
 
     root = aws.create_stack(parent("web:1")).update(parent("web:2"))
     assert root.status == "UPDATE_COMPLETE", root

@@ -2,7 +2,7 @@
 
 import pytest
 
-from localaws.account import EXAMPLES
+from localaws.account import RELEASED_EXAMPLES
 from localaws.stack.template import ValidationError, load_template
 
 PREAMBLE = """
@@ -84,7 +84,7 @@ def test_native_properties_are_checked_against_their_schema(aws):
 
 def native_only(example):
     """An example as it would be written without this project."""
-    template = load_template(EXAMPLES / example)
+    template = load_template(RELEASED_EXAMPLES / example)
     del template["Outputs"]
     resources = template["Resources"]
     for name, resource in list(resources.items()):
@@ -136,7 +136,7 @@ def create(aws, example, **parameters):
     return stack
 
 
-@pytest.mark.parametrize("example", sorted(path.name for path in EXAMPLES.glob("*.yaml")))
+@pytest.mark.parametrize("example", sorted(path.name for path in RELEASED_EXAMPLES.glob("*.yaml")))
 def test_the_native_resources_of_an_example_come_and_go(aws, example):
     stack = create(aws, example)
     assert aws.cloud.leftovers()

@@ -3,7 +3,7 @@
 import pytest
 
 from harness.small_world import World
-from localaws.account import EXAMPLES
+from localaws.account import RELEASED_EXAMPLES
 from localaws.timing import Timing
 
 CANARY = "CodeDeployDefault.ECSCanary10Percent5Minutes"
@@ -115,7 +115,7 @@ def test_a_network_load_balancer_takes_minutes_to_register_a_target():
 
 def test_polls_move_nothing_and_time_needs_no_polls(make_aws):
     aws = make_aws()
-    stack = aws.create_stack(EXAMPLES / "fargate.yaml", Image="web:1")
+    stack = aws.create_stack(RELEASED_EXAMPLES / "fargate.yaml", Image="web:1")
     aws.slow_down(task_start=100)
     names = stack.ref("Application"), stack.ref("DeploymentGroup"), stack.ref("TaskDefinition")
     deployment = aws.cloud.codedeploy.deployment(aws.cloud.start_deployment(*names))
@@ -130,7 +130,7 @@ def test_polls_move_nothing_and_time_needs_no_polls(make_aws):
 def test_a_stack_waits_for_its_slow_instances_and_tasks(make_aws):
     aws = make_aws(provider_parameters={"AllowSurge": "true"})
     aws.slow_down()
-    stack = aws.create_stack(EXAMPLES / "ec2-dynamic-ports.yaml", Image="web:1")
+    stack = aws.create_stack(RELEASED_EXAMPLES / "ec2-dynamic-ports.yaml", Image="web:1")
     assert stack.status == "CREATE_COMPLETE", stack
     assert stack.shown["Service"].time - stack.created > 30 + 60 + 30
     assert aws.cloud.serving(stack.ref("ProductionListener"))

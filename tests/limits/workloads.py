@@ -5,7 +5,7 @@ A workload builds its account, and returns a function that sends the events and 
 
 from collections.abc import Callable
 
-from localaws.account import EXAMPLES, LocalAws
+from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.stack.template import Json, load_template
 
 Events = Callable[[], None]
@@ -82,7 +82,7 @@ def targets(aws: LocalAws, count: int) -> Events:
 
 def instances(aws: LocalAws, count: int) -> Events:
     """A deployment whose capacity check finds room only on the last two instances of the cluster."""
-    template = load_template(EXAMPLES / "ec2-dynamic-ports.yaml")
+    template = load_template(RELEASED_EXAMPLES / "ec2-dynamic-ports.yaml")
     deployment = template["Resources"]["Deployment"]["Properties"]
     del deployment["Capacity"]
     deployment["WaitFor"] = "None"

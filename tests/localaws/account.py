@@ -23,6 +23,7 @@ from localaws.timing import Timing
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "templates/examples"
+RELEASED_EXAMPLES = ROOT / "tests/released_examples"
 BOOTSTRAP = Path(os.environ.get("BLUEGREEN_BOOTSTRAP", ROOT / "build/dev/bootstrap")).resolve()
 PACKAGE = Path(os.environ.get("BLUEGREEN_PACKAGE", ROOT / "dist/cfn-bluegreen-x86_64.zip"))
 

@@ -3,7 +3,7 @@
 import pytest
 
 from generate import REFERENCE, describe
-from localaws.account import BOOTSTRAP, EXAMPLES, SURROUNDINGS
+from localaws.account import BOOTSTRAP, RELEASED_EXAMPLES, SURROUNDINGS
 from localaws.stack.template import load_template
 from reference_tables import page_name
 from tooling.linting import findings
@@ -13,7 +13,7 @@ from tooling.markdown import first_code_block
 @pytest.fixture
 def template():
     """Every page's example at once. A resource replaces the one of the same logical id."""
-    template = load_template(EXAMPLES / "fargate.yaml")
+    template = load_template(RELEASED_EXAMPLES / "fargate.yaml")
     for described in describe(BOOTSTRAP):
         example = load_template(first_code_block(REFERENCE / page_name(described["name"]), "yaml"))
         assert described["name"] in [resource["Type"] for resource in example.values()]

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from localaws.account import EXAMPLES
+from localaws.account import EXAMPLES, RELEASED_EXAMPLES
 from localaws.stack.template import load_template
 from tooling.linting import RULES, findings
 
@@ -15,7 +15,7 @@ NATIVE_RULE = "AWS::ElasticLoadBalancingV2::ListenerRule"
 
 @pytest.fixture
 def template():
-    return load_template(EXAMPLES / "fargate.yaml")
+    return load_template(RELEASED_EXAMPLES / "fargate.yaml")
 
 
 def properties(template, name):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from localaws.account import EXAMPLES, LocalAws
+from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.services.codedeploy.deployment import Deployment
 from localaws.stack.stack import Stack
 from localaws.stack.template import Json, load_template
@@ -27,7 +27,7 @@ class Releases:
         self, aws: LocalAws, example: str = "fargate", edits: Json | None = None, **parameters: Any
     ) -> None:
         self.aws, self.cloud = aws, aws.cloud
-        template = edited(load_template(EXAMPLES / f"{example}.yaml"), edits or {})
+        template = edited(load_template(RELEASED_EXAMPLES / f"{example}.yaml"), edits or {})
         self.stack = aws.create_stack(template, Image="web:1", **parameters)
         assert self.stack.status == "CREATE_COMPLETE", self.stack
         self.cloud.settle()
