@@ -1,5 +1,7 @@
 #include "services/tags.h"
 
+#include "services/service_writes.h"
+
 /* How one service spells the same three calls. */
 struct tagging_api {
     enum aws_service service;
@@ -58,6 +60,8 @@ static struct reply call(struct aws *aws, const char *arn, const char *operation
         json_set(input, api->arn_member, json_list_of(json_string(arn)));
     else
         json_set_text(input, api->arn_member, arn);
+    if (api->service == AWS_ECS)
+        return ecs_write(aws, operation, input);
     return aws_call(aws, api->service, operation, input);
 }
 

@@ -31,6 +31,9 @@ class Switches:
     service_follows_primary: bool = True
     # A service that once had the ECS controller reports deployments in place of taskSets.
     task_sets_reported: Literal["always", "once_deployed", "never"] = "always"
+    # UpdateService takes these under CodeDeploy. Tools send them, but the guide lists them as rolling only.
+    execute_command_is_updatable: bool = True
+    rebalancing_is_updatable: bool = True
     # How many DescribeTargetGroups calls or polls still show a group's earlier LoadBalancerArns.
     load_balancer_arns_lag: int = 0
     # For how many seconds the provider's calls that name a new listener or rule do not find it.

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from localaws.errors import AwsError
 from localaws.gateway.journal import Call
 from localaws.gateway.policy import Permission
 from localaws.services.api import Json
@@ -30,8 +32,9 @@ def needed(cloud: Cloud, call: Call) -> Iterator[Permission]:
 
 
 def _request_tags(params: Json) -> Json:
-    tags = {tag.get("Key"): tag.get("Value", "") for tag in params.get("Tags") or params.get("tags", [])}
-    keys = params.get("TagKeys", list(tags))
+    listed = params.get("Tags") or params.get("tags", [])
+    tags = {tag.get("Key", tag.get("key")): tag.get("Value", tag.get("value", "")) for tag in listed}
+    keys = params.get("TagKeys", params.get("tagKeys", list(tags)))
     return {"aws:TagKeys": keys, **{f"aws:RequestTag/{key}": value for key, value in tags.items()}}
 
 
@@ -118,7 +121,14 @@ def _ecs(cloud: Cloud, call: Call) -> Iterator[Permission]:
     params = call.params
     cluster = params.get("cluster", "default").rpartition("/")[2]
     instances = f"container-instance/{cluster}"
+    if "resourceArn" in params:
+        yield Permission(f"ecs:{call.operation}", params["resourceArn"])
+        return
     prefix, names = {
+        "CreateService": (f"service/{cluster}", [params.get("serviceName")]),
+        "UpdateService": (f"service/{cluster}", [params.get("service")]),
+        "DeleteService": (f"service/{cluster}", [params.get("service")]),
+        "RegisterTaskDefinition": ("task-definition", [f"{params.get('family')}:*"]),
         "DescribeServices": (f"service/{cluster}", params.get("services")),
         "DescribeTasks": (f"task/{cluster}", params.get("tasks")),
         "ListTasks": (instances, [params.get("containerInstance", "*")]),
@@ -133,6 +143,25 @@ def _ecs(cloud: Cloud, call: Call) -> Iterator[Permission]:
     ]:
         context = {"ecs:cluster": cloud.arn("ecs", f"cluster/{cluster}")} if "cluster" in params else {}
         yield Permission(f"ecs:{call.operation}", resource, context)
+        if params.get("tags"):
+            yield Permission("ecs:TagResource", resource, {"ecs:CreateAction": call.operation})
+    if call.is_write:
+        yield from _roles_passed_to_ecs(cloud, params)
+
+
+def _roles_passed_to_ecs(cloud: Cloud, params: Json) -> Iterator[Permission]:
+    """Whoever registers a task definition, or has a service run one, passes its roles."""
+    definition = params
+    if "taskDefinition" in params:
+        with suppress(AwsError):
+            definition = cloud.ecs.definition(params["taskDefinition"]).spec
+    passed = [(definition.get(name), "ecs-tasks") for name in ("taskRoleArn", "executionRoleArn")]
+    for role, service in [*passed, (params.get("role"), "ecs")]:
+        if role:
+            arn = (
+                role if role.startswith("arn:") else f"arn:{cloud.partition}:iam::{cloud.account}:role/{role}"
+            )
+            yield Permission("iam:PassRole", arn, {"iam:PassedToService": f"{service}.amazonaws.com"})
 
 
 def _autoscaling(cloud: Cloud, call: Call) -> Iterator[Permission]:
