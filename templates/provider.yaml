@@ -180,7 +180,9 @@ Resources:
               - Sid: ReadWhatNamesNoResource
                 Effect: Allow
                 Action:
+                  - codedeploy:ListApplications # for the status command, as is ListServices
                   - ecs:DescribeTaskDefinition
+                  - ecs:ListServices
                   - ecs:ListTasks
                   - elasticloadbalancing:DescribeListenerAttributes
                   - elasticloadbalancing:DescribeListeners

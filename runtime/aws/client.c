@@ -106,6 +106,8 @@ static const struct error *name_the_refusal(const struct aws *aws, const struct 
                                             const char *operation, const struct error *cause)
 {
     const struct error *error = name_the_call(service, operation, cause, cause->kind);
+    if (aws->is_a_person)
+        return error;
     /* The load balancer reports its own lack of access to a target function as the caller's. */
     if (cause->kind != ERROR_DENIED || text_contains(cause->message, "principal does not have permission"))
         return error;
@@ -119,6 +121,8 @@ static const struct error *objection_to(struct aws *aws, const char *operation)
 {
     if (!is_write(operation))
         return NULL;
+    if (aws->is_read_only)
+        return error_new("%s was not sent, because this command only reads.", operation);
     return aws_clear_to_write(aws);
 }
 

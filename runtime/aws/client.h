@@ -23,6 +23,8 @@ struct aws {
     const char *trace_id; /* passed on, so that Lambda's loop detection sees the chain of hand-overs */
     millis deadline;      /* no call or pause goes past it */
     bool has_written;     /* a write was sent, and not denied */
+    bool is_read_only;    /* no write is sent, whoever asks for one */
+    bool is_a_person;     /* the credentials are those of somebody at a terminal, not the function's role */
     struct aws_hooks hooks;
 };
 

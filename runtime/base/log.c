@@ -14,6 +14,12 @@ enum {
 
 static const char *const level_names[] = {"DEBUG", "INFO", "WARN", "ERROR", "FATAL"};
 static char current_request_id[128] = "-";
+static void (*diversion)(enum log_level level, const char *message);
+
+void log_divert(void (*receive)(enum log_level level, const char *message))
+{
+    diversion = receive;
+}
 
 void log_set_request_id(const char *request_id)
 {
@@ -71,6 +77,10 @@ void log_line(enum log_level level, const char *format, ...)
     va_start(arguments, format);
     const char *message = text_shorten(secrets_hide(text_vformat(format, arguments)), LONGEST_MESSAGE);
     va_end(arguments);
+    if (diversion) {
+        diversion(level, message);
+        return;
+    }
     (void)puts(utf8_repair(entry(level, message)));
     (void)fflush(stdout);
 }

@@ -121,6 +121,9 @@ class Applications:
     def get_application(self, request: Json) -> Json:
         return {"application": self.application(request["applicationName"])}
 
+    def list_applications(self, request: Json) -> Json:
+        return {"applications": list(self.applications)}
+
     def delete_application(self, request: Json) -> None:
         name = request["applicationName"]
         for group in [each for each in self.groups.values() if each.application == name]:

@@ -153,6 +153,10 @@ class Ecs(Clusters):
             self.remove_task_set(task_set)
         return {"service": views.service(service, self.cloud.switches)}
 
+    def list_services(self, request: Json) -> Json:
+        services = self.cluster(request.get("cluster")).services.values()
+        return {"serviceArns": [each.arn for each in services if each.status != "INACTIVE"]}
+
     def describe_services(self, request: Json) -> Json:
         cluster = self.cluster(request.get("cluster"))
         check_batch(request["services"], "services", 10)
