@@ -4,6 +4,14 @@ Description: >-
   Deploy it once in each account and region, and update the same stack to upgrade.
 
 Parameters:
+  Name:
+    Type: String
+    Description: >-
+      Of the function, its layer, its log group and the export. Empty means the stack's name. It is part of the
+      service token, so it cannot change once a resource uses the provider
+    AllowedPattern: "[A-Za-z0-9-]{0,64}"
+    ConstraintDescription: takes up to 64 letters, digits and hyphens
+    Default: ""
   CodeBucket:
     Type: String
     Description: The S3 bucket, in this region, that holds the two zips
@@ -28,6 +36,12 @@ Parameters:
       The task and execution roles that the provider may pass to ECS. Wildcards are allowed. Only when this is
       set may the provider write services and register task definitions
     Default: ""
+  PermissionsBoundaryArn:
+    Type: String
+    Description: A managed policy to set as the permissions boundary of the function's role
+    AllowedPattern: "(arn:[a-z-]+:iam::[a-z0-9]+:policy/.+)?"
+    ConstraintDescription: must be empty or the ARN of an IAM policy
+    Default: ""
   AllowSurge:
     Type: String
     Description: Whether a deployment may add instances to an Auto Scaling group, and drain and terminate them
@@ -39,6 +53,8 @@ Parameters:
     Default: 90
 
 Conditions:
+  HasName: !Not [!Equals [!Ref Name, ""]]
+  HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
   ServicesAreAllowed: !Not [!Equals [!Join ["", !Ref TaskRoleArns], ""]]
   SurgeIsAllowed: !Equals [!Ref AllowSurge, "true"]
 
@@ -46,7 +62,7 @@ Resources:
   Layer:
     Type: AWS::Lambda::LayerVersion
     Properties:
-      LayerName: !Ref AWS::StackName
+      LayerName: !If [HasName, !Ref Name, !Ref AWS::StackName]
       Description: The cfn-bluegreen runtime
       LicenseInfo: Apache-2.0
       Content:
@@ -57,7 +73,7 @@ Resources:
     Type: AWS::Lambda::Function
     Properties:
       # CloudFormation refuses to change a resource's ServiceToken, so this name must outlive every upgrade.
-      FunctionName: !Ref AWS::StackName
+      FunctionName: !If [HasName, !Ref Name, !Ref AWS::StackName]
       Description: Serves the cfn-bluegreen custom resources
       Runtime: provided.al2023
       Handler: bootstrap
@@ -83,12 +99,13 @@ Resources:
   LogGroup:
     Type: AWS::Logs::LogGroup
     Properties:
-      LogGroupName: !Sub /aws/lambda/${AWS::StackName}
+      LogGroupName: !If [HasName, !Sub "/aws/lambda/${Name}", !Sub "/aws/lambda/${AWS::StackName}"]
       RetentionInDays: !Ref LogRetentionDays
 
   Role:
     Type: AWS::IAM::Role
     Properties:
+      PermissionsBoundary: !If [HasBoundary, !Ref PermissionsBoundaryArn, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -107,7 +124,10 @@ Resources:
               - Sid: WaitPastFifteenMinutes
                 Effect: Allow
                 Action: lambda:InvokeFunction
-                Resource: !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}
+                Resource: !If
+                  - HasName
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${Name}
+                  - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}
               - Sid: NoticeRollbacksAndCancels
                 Effect: Allow
                 Action: cloudformation:DescribeStacks
@@ -306,7 +326,10 @@ Outputs:
     Description: The ServiceToken of every cfn-bluegreen resource
     Value: !GetAtt Function.Arn
     Export:
-      Name: !Sub ${AWS::StackName}-ServiceToken
+      Name: !If [HasName, !Sub "${Name}-ServiceToken", !Sub "${AWS::StackName}-ServiceToken"]
   RoleArn:
     Description: The role that the function runs as
     Value: !GetAtt Role.Arn
+  Version:
+    Description: The version of cfn-bluegreen that is installed
+    Value: unreleased # build.sh writes the version here, in the copy that it bundles or deploys

@@ -59,7 +59,7 @@ struct invocation_result provider_serve(const struct platform *platform, delegat
     if (bad_url)
         return function_error(bad_url->message);
 
-    log_line(LOG_INFO, "%s %s", title_of(&event),
+    log_line(LOG_INFO, "%s %s (cfn-bluegreen " CFN_BLUEGREEN_VERSION ")", title_of(&event),
              json_get(event.json, HAND_OVER_MEMBER) ? "continues" : "begins");
     struct verdict verdict = obtain_verdict(&event, work, invocation);
     if (event.source == EVENT_CLOUDFORMATION)

@@ -68,18 +68,10 @@ class LocalAws:
         self.cloudformation = CloudFormation(self.cloud, self.clock, self.responses)
         self.cloud.register("cloudformation", self.cloudformation)
 
-        self.provider = self._deploy_provider(provider_parameters or {})
-        self.service_token: str = self.provider.outputs["ServiceToken"]
-        self.gateway.policy = [each["PolicyDocument"] for each in self._provider_property("Role", "Policies")]
-        self.function = Function(
-            self.clock,
-            self.service_token,
-            [str(word) for word in command or [BOOTSTRAP]],
-            {**self.gateway.environment(), **(variables or {})},
-            function_timeout or int(self._provider_property("Function", "Timeout")),
-        )
-        InvokeApi(self.function, self.gateway, self.clock)
-        self.cloudformation.custom.providers[self.service_token] = self.function
+        self._command = [str(word) for word in command or [BOOTSTRAP]]
+        self._variables = variables or {}
+        self._function_timeout = function_timeout
+        self.run_provider(self._deploy_provider(provider_parameters or {}))
         self.bare_stack = self.cloudformation.new_stack("bare")
         """Where `send` puts its resources. It has no template, and `enter` sets its status."""
 
@@ -88,6 +80,21 @@ class LocalAws:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def run_provider(self, stack: Stack) -> None:
+        """Starts the function of a stack of provider.yaml, under that stack's policy. One runs at a time."""
+        self.provider = stack
+        self.service_token: str = stack.outputs["ServiceToken"]
+        self.gateway.policy = [each["PolicyDocument"] for each in self._provider_property("Role", "Policies")]
+        self.function = Function(
+            self.clock,
+            self.service_token,
+            self._command,
+            {**self.gateway.environment(), **self._variables},
+            self._function_timeout or int(self._provider_property("Function", "Timeout")),
+        )
+        InvokeApi(self.function, self.gateway, self.clock)
+        self.cloudformation.custom.providers = {self.service_token: self.function}
 
     def slow_down(self, **seconds: float) -> None:
         """From now on tasks, targets and instances move by simulated time. `seconds` are `Timing`'s."""

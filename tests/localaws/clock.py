@@ -56,8 +56,9 @@ class Clock:
         self.fast = library is not None
         self.patience = patience
         """The real seconds that one wait may take."""
-        self._library = library
         self._folder = tempfile.TemporaryDirectory(prefix="clock-")
+        if library:  # LD_PRELOAD cannot hold a path with a space, which the checkout's may have.
+            Path(self._folder.name, "library.so").symlink_to(library.resolve())
         self._offset = _shared_integer(Path(self._folder.name, "offset"))
         self._sequence = itertools.count(1)
         self._timers: list[Timer] = []
@@ -152,7 +153,7 @@ class Clock:
         if not self.fast:
             return actor, {}
         return actor, {
-            "LD_PRELOAD": str(self._library),
+            "LD_PRELOAD": f"{self._folder.name}/library.so",
             "FASTCLOCK_OFFSET": f"{self._folder.name}/offset",
             "FASTCLOCK_SOCKET": f"{self._folder.name}/socket",
             "FASTCLOCK_ACTOR": str(actor),

@@ -43,7 +43,7 @@ class CloudFormation(StackReads):
         self.nested = NestedStacks(self)
         self.services = ecs.Service(cloud)
         self._inert = Inert(cloud)
-        self._modelled: dict[str, Handler] = {
+        self.handlers: dict[str, Handler] = {
             STACK_TYPE: self.nested,
             "AWS::AutoScaling::AutoScalingGroup": AutoScalingGroup(cloud, self._find_resource),
             "AWS::CodeDeploy::Application": codedeploy.Application(cloud),
@@ -85,7 +85,7 @@ class CloudFormation(StackReads):
         self._delays[logical_id] = list(seconds)
 
     def handler(self, resource: Resource) -> Handler:
-        return self.custom if resource.is_custom else self._modelled.get(resource.type, self._inert)
+        return self.custom if resource.is_custom else self.handlers.get(resource.type, self._inert)
 
     def injected_failure(self, logical_id: str, verb: str) -> Process:
         if delays := self._delays.get(logical_id):
