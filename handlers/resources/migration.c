@@ -115,6 +115,11 @@ cJSON *hand_over_from_version_1(const cJSON *payload)
     for (size_t i = 0; i < COUNT_OF(moves); i++)
         set_field(state, moves[i].module, moves[i].field, json_get(payload, moves[i].old_path));
 
+    /* Version 1 kept only this of its stack's picture. It is enough to tell an older one. */
+    set_field(
+        state, "stack", "newest",
+        json_of("StackStatus", "UPDATE_IN_PROGRESS", "LastUpdatedTime", json_text(payload, "StackUpdated")));
+
     const cJSON *old = json_get(payload, "State");
     if (deploy_phase(old))
         set_field(state, "deploy", "phase", json_string(deploy_phase(old)));

@@ -19,7 +19,8 @@ struct request {
     const char *stack_name;
     const char *logical_id;
     const char *request_id;
-    const char *operation; /* tells apart two stack operations that use the same request id */
+    const char *operation;   /* tells apart two stack operations that use the same request id */
+    const cJSON *stack_tags; /* a list of Key and Value; NULL if the stack cannot be read */
     /* Valid on Create and Update. On Delete, and in the old ones, whatever is invalid is just missing. */
     const cJSON *properties;
     const cJSON *old_properties;

@@ -9,6 +9,7 @@ struct context {
     struct loop loop;
     const struct resource_type *type;
     const struct event *event;
+    const char *stack_id;
     bool may_not_give_up; /* set in this step by rollback_must_finish */
 
     /* From done_with. */

@@ -4,8 +4,10 @@
 #include "cfn/hand_over.h"
 #include "cfn/rollback.h"
 #include "cfn/schedule.h"
+#include "cfn/second_look.h"
 #include "cfn/stack_watch.h"
 #include "cfn/validation.h"
+#include "steps/saved_state.h"
 
 struct progress done_with(struct request *req, const char *id, const cJSON *attributes)
 {
@@ -27,7 +29,14 @@ static struct progress apply(void *subject)
     const struct error *error = begin_step(context);
     if (error)
         return failed(error);
-    return rollback_judge(context, context->type->apply(&context->request));
+
+    struct progress progress = with_second_look(context, context->type->apply);
+    if (is_done(progress) || progress.kind == PROGRESS_FAILED) {
+        error = stack_watch_confirm(context);
+        if (error)
+            return failed(error);
+    }
+    return rollback_judge(context, progress);
 }
 
 static struct progress undo(void *subject)
@@ -46,17 +55,15 @@ static struct progress remove_resource(void *subject)
     if (error)
         return failed(error);
     if (stack_phase(context) != STACK_NOT_WAITING)
-        return context->type->remove(&context->request);
+        return with_second_look(context, context->type->remove);
     run_note(&context->loop.run, "Nothing is deleted: the event is older than the stack's last update, so "
                                  "what it names may be a successor's");
     return done();
 }
 
-/* A late duplicate has nothing under way, and nor has a request whose first step never ran. */
 static bool has_begun(void *subject)
 {
-    enum stack_phase phase = stack_phase(subject);
-    return phase != STACK_NOT_WAITING && phase != STACK_UNREAD;
+    return stack_watch_allows_undo(subject);
 }
 
 static const struct error *cancellation(void *subject, millis max_age)
@@ -120,6 +127,15 @@ static struct verdict fail(const struct context *context, struct outcome outcome
     return verdict_failed(context->event, buffer_text(&reason), context->loop.aws.has_written);
 }
 
+/* What is kept for the work that begins again: the stack's phase, and whether anything was written. */
+static const cJSON *fresh_start(struct loop *loop)
+{
+    loop_forget_all_but(loop, TEXTS(STACK_STATE));
+    loop->run.failure = NULL;
+    loop->warnings = json_list();
+    return loop_save(loop);
+}
+
 static struct verdict run_steps(struct context *context, const cJSON *saved)
 {
     context->loop.work = work_of(context);
@@ -128,6 +144,8 @@ static struct verdict run_steps(struct context *context, const cJSON *saved)
         return (struct verdict){.kind = VERDICT_HANDED_OVER};
     if (!outcome.failure)
         return succeed(context);
+    if (stack_watch_correct(context))
+        return run_steps(context, fresh_start(&context->loop));
     if (!rollback_has_given_up(context, outcome))
         return fail(context, outcome);
     context->attributes = context->type->attributes_as_they_are(&context->request);
@@ -187,6 +205,7 @@ struct verdict engine_run(const struct platform *platform, const struct resource
         .loop.name = text_or(json_text(event.json, "LogicalResourceId"), "Terraform"),
         .loop.schedule = schedule_of(&event, invocation),
         .event = &event,
+        .stack_id = json_text(event.json, "StackId"),
     };
     context.request = request_of(&event, &context.loop);
 

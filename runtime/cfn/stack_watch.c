@@ -1,13 +1,22 @@
 #include "cfn/stack_watch.h"
 
-#include <time.h>
-
+#include "cfn/stack_reads.h"
 #include "state.h"
+
+/* AWS publishes no bound on the lag. A picture is most often old just after the stack has changed. */
+#define PATIENCE_WITH_A_YOUNG_EVENT SECONDS(20)
+#define PATIENCE SECONDS(3)
 
 struct stack_state {
     enum stack_phase phase;
-    const char *updated; /* its LastUpdatedTime when the request began */
-    millis checked;      /* when it was last read */
+    enum stack_phase latest_phase; /* what a later read has shown in its place */
+    bool was_corrected;
+    bool rests_on_one_read;
+    bool is_deletion_known; /* whether the stack's deletion takes back a Create has been looked up */
+    const char *updated;    /* its LastUpdatedTime when the request began */
+    const cJSON *newest;    /* the newest picture so far */
+    millis first_read;
+    millis checked; /* when it was last read */
 };
 
 static struct stack_state *stack_state(struct context *context)
@@ -16,11 +25,18 @@ static struct stack_state *stack_state(struct context *context)
                                          "Deleting", "LivingOn", "OutOfReach", NULL};
     static const struct saved_field fields[] = {
         SAVED_ENUM("phase", struct stack_state, phase, phases),
+        SAVED_ENUM("latestPhase", struct stack_state, latest_phase, phases),
+        SAVED("corrected", struct stack_state, was_corrected),
+        SAVED("oneRead", struct stack_state, rests_on_one_read),
+        SAVED("deletionKnown", struct stack_state, is_deletion_known),
         SAVED("updated", struct stack_state, updated),
+        SAVED("newest", struct stack_state, newest),
+        SAVED("firstRead", struct stack_state, first_read),
         SAVED("checked", struct stack_state, checked),
         {0},
     };
-    return run_state(&context->loop.run, (struct saved_struct){"stack", sizeof(struct stack_state), fields});
+    return run_state(&context->loop.run,
+                     (struct saved_struct){STACK_STATE, sizeof(struct stack_state), fields});
 }
 
 enum stack_phase stack_phase(struct context *context)
@@ -28,91 +44,170 @@ enum stack_phase stack_phase(struct context *context)
     return stack_state(context)->phase;
 }
 
-static struct reply describe_stack(struct context *context)
-{
-    const cJSON *input = json_of("StackName", json_text(context->event->json, "StackId"));
-    stack_state(context)->checked = loop_now(&context->loop);
-    return reply_part(aws_call(&context->loop.aws, AWS_CLOUDFORMATION, "DescribeStacks", input), "Stacks.0");
-}
-
-static bool sends_creates_or_updates(const char *status)
-{
-    if (text_contains(status, "CLEANUP") || text_contains(status, "DELETE"))
-        return false;
-    return text_contains(status, "_IN_PROGRESS");
-}
-
-static enum stack_phase phase_by_status(const cJSON *stack, enum request_type type)
+/* Within one operation a status never returns to an earlier stage. A failed rollback can be continued. */
+static int stage_of(const cJSON *stack)
 {
     const char *status = json_text(stack, "StackStatus");
-    if (!sends_creates_or_updates(status))
-        return STACK_NOT_WAITING;
-    if (!text_contains(status, "ROLLBACK"))
-        return STACK_FORWARD;
-    if (type == REQUEST_UPDATE)
-        return STACK_ROLLING_BACK;
-    return STACK_NOT_WAITING;
+    if (text_equal(status, "REVIEW_IN_PROGRESS"))
+        return 0;
+    if (text_is_one_of(status, TEXTS("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS")))
+        return 1;
+    if (text_starts_with(status, "DELETE"))
+        return 4;
+    if (text_contains(status, "ROLLBACK_COMPLETE"))
+        return 3;
+    return 2;
 }
 
-/*
- * A copy of an earlier operation's event, or of the very Update that is being rolled back. A response URL
- * lasts two hours, so an older date is not one that CloudFormation has just signed, and says nothing.
- */
-static bool predates_operation(const struct context *context, const cJSON *stack)
+static bool is_older(const cJSON *stack, const cJSON *other)
 {
-    const millis clock_skew = SECONDS(10);
-    millis issued = context->event->issued;
-    struct tm utc = {0};
-    if (loop_now(&context->loop) - issued > MINUTES(120) ||
-        !strptime(json_text(stack, "LastUpdatedTime"), "%Y-%m-%dT%H:%M:%S", &utc))
+    millis updated = stack_time(stack, "LastUpdatedTime");
+    millis other_updated = stack_time(other, "LastUpdatedTime");
+    if (updated != other_updated)
+        return updated < other_updated;
+    return stage_of(stack) < stage_of(other);
+}
+
+/* The picture is saved between steps, so its parameters and outputs are left out. */
+static const cJSON *needed_part(const cJSON *stack)
+{
+    cJSON *part = json_object();
+    for (const char *const *name = TEXTS("StackId", "RootId", "StackStatus", "LastUpdatedTime",
+                                         "DisableRollback", "DeploymentConfig", "Tags");
+         *name; name++)
+        json_set(part, *name, json_get(stack, *name));
+    return part;
+}
+
+/* The newest picture that there is after one more read. */
+static struct reply read_stack(struct context *context)
+{
+    struct stack_state *state = stack_state(context);
+    state->checked = loop_now(&context->loop);
+    struct reply stack = stack_describe(&context->loop.aws, context->stack_id);
+    if (!stack.body)
+        return stack;
+    if (!state->newest || !is_older(stack.body, state->newest))
+        state->newest = needed_part(stack.body);
+    return reply_of(state->newest);
+}
+
+/* Pauses for another read, unless the patience that began at `began` has run out. */
+static bool pause_to_read_again(struct context *context, millis began, millis patience)
+{
+    struct loop *loop = &context->loop;
+    millis waited = loop_now(loop) - began;
+    millis pause = millis_min(SECONDS(1) + waited, SECONDS(4));
+    millis left = millis_min(loop->aws.deadline, loop->schedule.hand_over) - loop_now(loop);
+    if (waited >= patience || pause > left / 4)
         return false;
-    return issued + clock_skew < SECONDS(timegm(&utc));
+    loop->aws.platform->sleep(pause);
+    return true;
 }
 
-/* A Delete goes ahead whatever becomes of this call. */
-static enum stack_phase phase_for_delete(const struct context *context, struct reply stack)
+static millis first_patience(const struct context *context)
 {
-    const char *status = json_text(stack.body, "StackStatus");
+    millis issued = context->event->issued;
+    if (issued && loop_now(&context->loop) - issued > MINUTES(1))
+        return PATIENCE;
+    return PATIENCE_WITH_A_YOUNG_EVENT;
+}
+
+static bool is_in_another_account(const struct context *context)
+{
+    return !text_equal(text_field(context->stack_id, ':', 4),
+                       text_field(context->loop.aws.function_arn, ':', 4));
+}
+
+static bool is_hidden(const struct error *error)
+{
+    return error_has_kind(error, ERROR_DENIED) || error_has_code(error, "ValidationError");
+}
+
+/* A role may be changing, and a new stack may not be found yet. */
+static struct reply read_stack_patiently(struct context *context)
+{
+    millis began = loop_now(&context->loop);
+    struct reply stack = read_stack(context);
+    if (is_in_another_account(context))
+        return stack;
+    while (is_hidden(stack.error) && pause_to_read_again(context, began, PATIENCE))
+        stack = read_stack(context);
+    return stack;
+}
+
+typedef struct judgement (*judge)(struct context *context, const cJSON *stack);
+
+/* Judges the newest picture, and reads again for as long as the result is in doubt. */
+static enum stack_phase settle(struct context *context, judge judge_picture, millis patience)
+{
+    const struct stack_state *state = stack_state(context);
+    millis began = loop_now(&context->loop);
+    struct judgement judgement = judge_picture(context, state->newest);
+    while (judgement.is_in_doubt && pause_to_read_again(context, began, patience)) {
+        if (read_stack(context).body)
+            judgement = judge_picture(context, state->newest);
+    }
+    return judgement.phase;
+}
+
+/* An operation that began before the request was sent is its own, though an old picture showed an earlier
+ * one. */
+static bool shows_later_operation(struct context *context, const cJSON *stack)
+{
+    millis updated = stack_time(stack, "LastUpdatedTime");
+    const struct stack_state *state = stack_state(context);
+    if (state->phase == STACK_UNREAD || json_is(stack, "LastUpdatedTime", state->updated))
+        return false;
+    return !state->first_read || updated > state->first_read;
+}
+
+static struct judgement judge_change(struct context *context, const cJSON *stack)
+{
+    const struct stack_state *state = stack_state(context);
+    if (shows_later_operation(context, stack))
+        return (struct judgement){.phase = STACK_NOT_WAITING};
+    return phase_of_change(context, stack, (struct prior){state->phase, state->first_read});
+}
+
+/* A Delete goes ahead whatever becomes of the reads. */
+static enum stack_phase first_phase_of_delete(struct context *context, struct reply stack)
+{
     if (error_has_kind(stack.error, ERROR_UNAVAILABLE))
         return STACK_OUT_OF_REACH;
     if (!stack.body)
         return STACK_UNKNOWN;
-    if (text_starts_with(status, "DELETE"))
-        return STACK_DELETING;
-    if (predates_operation(context, stack.body))
-        return STACK_NOT_WAITING;
-    if (text_contains(status, "ROLLBACK"))
-        return STACK_ROLLING_BACK;
-    return STACK_LIVING_ON;
+    return settle(context, phase_of_delete, first_patience(context));
 }
 
-static const struct error *read_phase(struct context *context)
+static const struct error *read_first_phase(struct context *context)
 {
     struct stack_state *state = stack_state(context);
-    state->phase = STACK_UNKNOWN;
-    if (context->event->source != EVENT_CLOUDFORMATION || context->type->is_offline)
+    if (context->event->source != EVENT_CLOUDFORMATION || context->type->is_offline) {
+        state->phase = STACK_UNKNOWN;
         return NULL;
+    }
 
-    struct reply stack = describe_stack(context);
+    struct reply stack = read_stack_patiently(context);
     if (context->request.type == REQUEST_DELETE) {
-        state->phase = phase_for_delete(context, stack);
+        state->phase = first_phase_of_delete(context, stack);
         return NULL;
     }
-    /* ValidationError: no such stack, as when it is in another account than the provider. */
-    if (error_has_kind(stack.error, ERROR_DENIED) || error_has_code(stack.error, "ValidationError")) {
+    if (is_hidden(stack.error))
         run_warn(&context->loop.run, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
+    else if (stack.error)
+        return stack.error;
+    if (!stack.body) {
+        state->phase = STACK_UNKNOWN;
         return NULL;
     }
-    if (stack.error)
-        state->phase = STACK_UNREAD;
-    if (!stack.body)
-        return stack.error;
 
-    state->updated = json_text(stack.body, "LastUpdatedTime");
-    state->phase = phase_by_status(stack.body, context->request.type);
-    if (predates_operation(context, stack.body))
-        state->phase = STACK_NOT_WAITING;
-    context->loop.is_known_to_be_wanted = state->phase != STACK_NOT_WAITING;
+    state->phase = settle(context, judge_change, first_patience(context));
+    state->first_read = state->checked;
+    state->updated = json_text(state->newest, "LastUpdatedTime");
+    /* A rollback's Update looks like any other in an old picture, so that is read again before a write. */
+    state->rests_on_one_read = context->request.type == REQUEST_UPDATE && state->phase == STACK_FORWARD;
+    context->loop.is_known_to_be_wanted = !state->rests_on_one_read && state->phase != STACK_NOT_WAITING;
     return NULL;
 }
 
@@ -120,43 +215,105 @@ const struct error *stack_watch_begin(struct context *context)
 {
     const struct stack_state *state = stack_state(context);
     if (state->phase == STACK_UNREAD) {
-        const struct error *error = read_phase(context);
+        const struct error *error = read_first_phase(context);
         if (error)
             return error;
     }
     struct request *req = &context->request;
     req->is_rollback = req->type == REQUEST_UPDATE && state->phase == STACK_ROLLING_BACK;
+    req->stack_tags = NULL;
+    if (state->newest) {
+        cJSON *tags = json_list();
+        json_push_all(tags, json_get(state->newest, "Tags"));
+        req->stack_tags = tags;
+    }
     req->operation = state->updated;
     if (state->phase == STACK_UNKNOWN)
         req->operation = text_format("%lld", (long long)context->event->issued);
     return NULL;
 }
 
+static bool is_watched(struct context *context)
+{
+    enum stack_phase phase = stack_phase(context);
+    return context->request.type != REQUEST_DELETE && (phase == STACK_FORWARD || phase == STACK_ROLLING_BACK);
+}
+
 const struct error *stack_watch_check(struct context *context, millis max_age)
 {
     static const char cancelled[] = "The request was cancelled: its stack is no longer waiting for it";
-    const struct stack_state *state = stack_state(context);
+    struct stack_state *state = stack_state(context);
     if (state->phase == STACK_NOT_WAITING)
         return error_of(ERROR_CANCELLED, "", text_format("%s.", cancelled));
-    if (state->phase != STACK_FORWARD)
-        return NULL;
-    if (max_age > 0 && loop_now(&context->loop) - state->checked < max_age)
+    if (!is_watched(context))
         return NULL;
 
+    bool is_due = max_age == 0 || loop_now(&context->loop) - state->checked >= max_age;
     /* Not knowing is no reason to abandon a deployment; the next check may do better. */
-    const cJSON *stack = describe_stack(context).body;
-    if (!stack)
+    if (is_due && state->latest_phase == STACK_UNREAD && read_stack(context).body) {
+        enum stack_phase phase = settle(context, judge_change, PATIENCE);
+        bool changes_mind_again = state->was_corrected && phase != STACK_NOT_WAITING;
+        if (phase != state->phase && !changes_mind_again)
+            state->latest_phase = phase;
+        state->rests_on_one_read = false;
+    }
+    if (state->latest_phase == STACK_UNREAD)
         return NULL;
-    if (phase_by_status(stack, context->request.type) == STACK_FORWARD &&
-        text_equal(json_text(stack, "LastUpdatedTime"), state->updated))
-        return NULL;
-    return error_of(ERROR_CANCELLED, "", text_format("%s (%s).", cancelled, json_text(stack, "StackStatus")));
+    const char *status = json_text(state->newest, "StackStatus");
+    if (state->latest_phase == STACK_NOT_WAITING)
+        return error_of(ERROR_CANCELLED, "", text_format("%s (%s).", cancelled, status));
+    return error_of(
+        ERROR_CANCELLED, "",
+        text_format("The request begins again: it first saw an old picture of its stack, which is in %s.",
+                    status));
 }
 
-/* In an outage each of these gives the answer that removes less, since what is found might be serving. */
+const struct error *stack_watch_confirm(struct context *context)
+{
+    if (!stack_state(context)->rests_on_one_read)
+        return NULL;
+    return stack_watch_check(context, 0);
+}
+
+bool stack_watch_allows_undo(struct context *context)
+{
+    const struct stack_state *state = stack_state(context);
+    if (state->phase == STACK_UNREAD || state->phase == STACK_NOT_WAITING)
+        return false;
+    if (state->latest_phase == STACK_NOT_WAITING)
+        return state->phase != STACK_ROLLING_BACK;
+    return state->latest_phase == STACK_UNREAD || context->loop.aws.has_written;
+}
+
+bool stack_watch_correct(struct context *context)
+{
+    struct stack_state *state = stack_state(context);
+    if (state->latest_phase == STACK_UNREAD || state->latest_phase == STACK_NOT_WAITING)
+        return false;
+    state->phase = state->latest_phase;
+    state->latest_phase = STACK_UNREAD;
+    state->updated = json_text(state->newest, "LastUpdatedTime");
+    state->was_corrected = true;
+    return true;
+}
+
+/* Few Deletes need to know why their stack is being deleted, so that is looked up only when one asks. */
+static enum stack_phase phase_behind_delete(struct context *context)
+{
+    struct stack_state *state = stack_state(context);
+    if (state->phase == STACK_DELETING && state->newest && !state->is_deletion_known) {
+        state->latest_phase = settle(context, phase_of_stack_deletion, PATIENCE);
+        state->is_deletion_known = true;
+    }
+    if (state->is_deletion_known)
+        return state->latest_phase;
+    return state->phase;
+}
+
+/* In doubt, each of these gives the answer that removes less, since what is found might be serving. */
 bool request_reverts_create(struct request *req)
 {
-    enum stack_phase phase = stack_phase(context_of(req));
+    enum stack_phase phase = phase_behind_delete(context_of(req));
     if (phase == STACK_OUT_OF_REACH)
         run_warn(req->run,
                  "The stack could not be read, so only what this resource itself added is removed.");

@@ -1,23 +1,29 @@
-/* An event does not say that it is a rollback, and nobody is told of a cancel. The stack shows both. */
+/*
+ * Follows what a request's stack is doing: nobody is told of a rollback or a cancel. CloudFormation may
+ * answer with an old picture, even after a newer one. So only the newest counts, and one that would refuse or
+ * cancel the request is read again for some seconds before it is believed.
+ */
 #pragma once
 
-#include "cfn/context.h"
+#include "cfn/stack_phase.h"
 
-/* What the stack was doing when the request began. */
-enum stack_phase {
-    STACK_UNREAD,
-    STACK_UNKNOWN, /* it may not be read, or need not be */
-    STACK_FORWARD,
-    STACK_ROLLING_BACK,
-    STACK_NOT_WAITING, /* the event is a late duplicate, or was cancelled before it arrived */
-    /* Only for a Delete. */
-    STACK_DELETING,
-    STACK_LIVING_ON, /* the logical id may have a successor */
-    STACK_OUT_OF_REACH,
-};
+/* The name under which its state is saved. */
+#define STACK_STATE "stack"
 
+/* The phase under which the request is being carried out. */
 enum stack_phase stack_phase(struct context *context);
-/* Sets the request's `is_rollback` and `operation`, reading the stack if that has not been done. */
+/* Sets the request's `is_rollback`, `operation` and `stack_tags`, reading the stack if that has not been
+ * done. */
 CHECKED const struct error *stack_watch_begin(struct context *context);
-/* ERROR_CANCELLED when the stack no longer waits for the request. A check within `max_age` is trusted. */
+/* ERROR_CANCELLED when the work must stop. A check within `max_age` is trusted. */
 CHECKED const struct error *stack_watch_check(struct context *context, millis max_age);
+/* The same, if only one read says that this Update is no rollback. */
+CHECKED const struct error *stack_watch_confirm(struct context *context);
+
+/* Whether work that has been stopped may still write, to take back what it has under way. */
+bool stack_watch_allows_undo(struct context *context);
+/*
+ * If the work was stopped because an old picture had hidden the request's phase, this takes up the true one
+ * and returns true. The work then has to begin again.
+ */
+bool stack_watch_correct(struct context *context);

@@ -166,3 +166,13 @@ void loop_restore(struct loop *loop, const cJSON *saved)
     loop->denials = copy_of_object(json_get(saved, "Denials"));
     loop->run.failure = restore_failure(saved);
 }
+
+void loop_forget_all_but(struct loop *loop, const char *const *names)
+{
+    const cJSON *all = save_structs(loop);
+    cJSON *kept = json_object();
+    for (; *names; names++)
+        json_set(kept, *names, json_member(all, *names));
+    loop->state = kept;
+    loop->loaded = NULL;
+}

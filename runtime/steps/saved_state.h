@@ -6,3 +6,5 @@
 cJSON *loop_save(const struct loop *loop);
 /* NULL starts new work. */
 void loop_restore(struct loop *loop, const cJSON *saved);
+/* The next step finds only the structs of these names as they are, and every other at its start. */
+void loop_forget_all_but(struct loop *loop, const char *const *names);

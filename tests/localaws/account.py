@@ -137,6 +137,8 @@ class LocalAws:
 
         stack = stack or self.bare_stack
         in_progress = f"{request_type.upper()}_IN_PROGRESS"
+        if stack.status == "CREATE_IN_PROGRESS" and request_type != "Create" and not stack_status:
+            stack.enter("CREATE_COMPLETE")
         stack.enter(stack_status or in_progress)
         resource = Resource(stack.id, logical_id, resource_type, as_sent(properties), physical_id=physical_id)
         status = resource_status or in_progress

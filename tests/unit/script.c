@@ -97,6 +97,9 @@ static struct cue *cue_from(size_t position, const char *operation)
 
 static struct http_response unscripted(const char *operation)
 {
+    if (text_equal(operation, "DescribeStackEvents"))
+        return answered(200, "<Response><DescribeStackEventsResult><StackEvents/>"
+                             "</DescribeStackEventsResult></Response>");
     if (!text_equal(operation, "DescribeStacks"))
         return answered(200, "");
     return answered(200, text_format("<Response><DescribeStacksResult><Stacks><member>"

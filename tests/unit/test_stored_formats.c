@@ -11,7 +11,9 @@
 #define VERSION_2                                                                                      \
     "{'Version':2,'Hop':1,'Started':1700000000000,'Ends':1700003600000,'HasWritten':true,'Polls':1,"   \
     "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'sample':{'text':'d-1'}," \
-    "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z','checked':1700000850000}}}"
+    "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z',"                                     \
+    "'newest':{'StackStatus':'UPDATE_IN_PROGRESS','LastUpdatedTime':'2023-11-14T22:13:00Z'},"          \
+    "'firstRead':1700000000000,'checked':1700000850000}}}"
 
 static struct progress tell_owner(struct request *req)
 {

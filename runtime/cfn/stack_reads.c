@@ -1,0 +1,59 @@
+#include "cfn/stack_reads.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+millis stack_time(const cJSON *node, const char *member)
+{
+    struct tm utc = {0};
+    const char *fraction = strptime(json_text(node, member), "%Y-%m-%dT%H:%M:%S", &utc);
+    if (!fraction)
+        return 0;
+    millis time = SECONDS(timegm(&utc));
+    if (*fraction == '.')
+        time += strtol(text_format("%.3s", text_format("%s00", text_field(fraction + 1, 'Z', 0))), NULL, 10);
+    return time;
+}
+
+struct reply stack_describe(struct aws *aws, const char *stack_id)
+{
+    const cJSON *input = json_of("StackName", stack_id);
+    return reply_part(aws_call(aws, AWS_CLOUDFORMATION, "DescribeStacks", input), "Stacks.0");
+}
+
+struct reply stack_describe_resource(struct aws *aws, const char *stack_id, const char *logical_id)
+{
+    const cJSON *input = json_of("StackName", stack_id, "LogicalResourceId", logical_id);
+    return reply_part(aws_call(aws, AWS_CLOUDFORMATION, "DescribeStackResource", input),
+                      "StackResourceDetail");
+}
+
+/* A stack keeps the events of its whole life, so the pages are read only as far as needed. */
+struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
+                              millis since)
+{
+    cJSON *input = json_of("StackName", stack_id);
+    for (;;) {
+        struct reply page = aws_call(aws, AWS_CLOUDFORMATION, "DescribeStackEvents", input);
+        json_each(event, json_get(page.body, "StackEvents")) {
+            if (stack_time(event, "Timestamp") < since)
+                return reply_of(NULL);
+            if (json_is(event, "PhysicalResourceId", stack_id) &&
+                is_wanted(json_text(event, "ResourceStatus")))
+                return reply_of(event);
+        }
+        const char *token = json_text(page.body, "NextToken");
+        if (!*token || json_is(input, "NextToken", token))
+            return reply_error(page.error);
+        json_set_text(input, "NextToken", token);
+    }
+}
+
+struct reply stack_list_deleted(struct aws *aws)
+{
+    const cJSON *input = json_with("StackStatusFilter", json_list_of(json_string("DELETE_COMPLETE")));
+    struct reply stacks = aws_list(aws, AWS_CLOUDFORMATION, "ListStacks", input, "StackSummaries");
+    if (stacks.error)
+        return stacks;
+    return reply_of(json_pluck(stacks.body, "StackId"));
+}

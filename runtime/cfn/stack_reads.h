@@ -1,0 +1,19 @@
+/* What is asked of CloudFormation. Any answer may be a few seconds old. */
+#pragma once
+
+#include "aws.h"
+#include "base/platform.h"
+
+/* One of CloudFormation's timestamps; 0 if it is absent. */
+millis stack_time(const cJSON *node, const char *member);
+
+CHECKED struct reply stack_describe(struct aws *aws, const char *stack_id);
+CHECKED struct reply stack_describe_resource(struct aws *aws, const char *stack_id, const char *logical_id);
+/*
+ * The newest event of the stack itself whose status `is_wanted`, or nothing. The search ends at the first
+ * event that is older than `since`.
+ */
+CHECKED struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
+                                      millis since);
+/* The ids of the stacks that were deleted in the last 90 days, which is as long as CloudFormation knows. */
+CHECKED struct reply stack_list_deleted(struct aws *aws);
