@@ -8,10 +8,10 @@ enum {
     SECONDS_FOR_A_ROUTE = 60 /* as long as Terraform allows */
 };
 
-/* When each was first missed. */
 struct propagation_state {
-    long role_refused_at;
-    long route_missed_at;
+    long role_refused_at; /* for the first time */
+    long route_missed_at; /* likewise */
+    long route_last_missed_at;
 };
 
 static struct propagation_state *propagation_state(struct run *run)
@@ -19,6 +19,7 @@ static struct propagation_state *propagation_state(struct run *run)
     static const struct saved_field fields[] = {
         SAVED("roleRefusedAt", struct propagation_state, role_refused_at),
         SAVED("routeMissedAt", struct propagation_state, route_missed_at),
+        SAVED("routeLastMissedAt", struct propagation_state, route_last_missed_at),
         {0},
     };
     return run_state(run, (struct saved_struct){"propagation", sizeof(struct propagation_state), fields});
@@ -50,7 +51,12 @@ struct progress await_new_route(struct run *run, struct progress progress)
 {
     if (!is_route_not_found(progress.error))
         return progress;
-    if (run_may_wait(run, &propagation_state(run)->route_missed_at, SECONDS_FOR_A_ROUTE))
+    struct propagation_state *state = propagation_state(run);
+    /* After a long while without a miss, this is another route, which gets its own time. */
+    if (run_seconds_since(run, &state->route_last_missed_at) > SECONDS_FOR_A_ROUTE)
+        state->route_missed_at = 0;
+    state->route_last_missed_at = run_now(run);
+    if (run_may_wait(run, &state->route_missed_at, SECONDS_FOR_A_ROUTE))
         return again("a new listener or rule to show (%s)", progress.error->code);
     return progress;
 }

@@ -1,6 +1,7 @@
 #include "bluegreen/traffic.h"
 
 #include "bluegreen/controller.h"
+#include "bluegreen/propagation.h"
 #include "services/forward.h"
 #include "services/routes.h"
 #include "state.h"
@@ -127,7 +128,7 @@ struct progress traffic_confirm(struct run *run, struct pair *pair)
     json_each(write, state->written) {
         if (!*pair->live || !pair_includes(pair, json_text(write, "live")))
             continue;
-        progress = correct(run, pair, write);
+        progress = await_new_route(run, correct(run, pair, write));
         if (!is_done(progress))
             return progress;
     }

@@ -53,7 +53,7 @@ struct reply route_describe(struct aws *aws, const char *address)
 {
     if (is_rule_arn(address))
         return rule_describe(aws, address);
-    struct reply routes = reply_unless(routes_of_listener(aws, address), "ListenerNotFound");
+    struct reply routes = routes_unless_gone(aws, address);
     return (struct reply){json_find(routes.body, "IsDefault", "true"), routes.error};
 }
 
@@ -62,6 +62,11 @@ struct reply routes_of_listener(struct aws *aws, const char *listener_arn)
     cJSON *input = json_of("ListenerArn", listener_arn);
     json_set_int(input, "PageSize", 400);
     return aws_list(aws, AWS_ELB, "DescribeRules", input, "Rules");
+}
+
+struct reply routes_unless_gone(struct aws *aws, const char *listener_arn)
+{
+    return unless_route_is_gone(aws, listener_arn, routes_of_listener(aws, listener_arn));
 }
 
 struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
@@ -102,8 +107,8 @@ const struct error *route_modify(struct aws *aws, const char *address, const cJS
 const struct error *route_delete(struct aws *aws, const char *address)
 {
     if (is_rule_arn(address))
-        return reply_unless(elb(aws, "DeleteRule", json_of("RuleArn", address)), "RuleNotFound").error;
-    return reply_unless(elb(aws, "DeleteListener", json_of("ListenerArn", address)), "ListenerNotFound")
+        return unless_route_is_gone(aws, address, elb(aws, "DeleteRule", json_of("RuleArn", address))).error;
+    return unless_route_is_gone(aws, address, elb(aws, "DeleteListener", json_of("ListenerArn", address)))
         .error;
 }
 
@@ -117,13 +122,14 @@ struct reply listeners_of_load_balancer(struct aws *aws, const char *load_balanc
 struct reply listener_describe(struct aws *aws, const char *listener_arn)
 {
     const cJSON *input = json_with("ListenerArns", json_list_of(json_string(listener_arn)));
-    return reply_part(reply_unless(elb(aws, "DescribeListeners", input), "ListenerNotFound"), "Listeners.0");
+    return reply_part(unless_route_is_gone(aws, listener_arn, elb(aws, "DescribeListeners", input)),
+                      "Listeners.0");
 }
 
 struct reply rule_describe(struct aws *aws, const char *rule_arn)
 {
     const cJSON *input = json_with("RuleArns", json_list_of(json_string(rule_arn)));
-    return reply_part(reply_unless(elb(aws, "DescribeRules", input), "RuleNotFound"), "Rules.0");
+    return reply_part(unless_route_is_gone(aws, rule_arn, elb(aws, "DescribeRules", input)), "Rules.0");
 }
 
 const struct error *rule_set_priority(struct aws *aws, const char *rule_arn, long priority)
@@ -140,4 +146,25 @@ const struct error *rule_set_priority(struct aws *aws, const char *rule_arn, lon
 bool is_route_not_found(const struct error *error)
 {
     return error_has_code(error, "ListenerNotFound") || error_has_code(error, "RuleNotFound");
+}
+
+/* The listener or the rule as its parent lists it, or NULL. */
+static struct reply find_in_parent(struct aws *aws, const char *address)
+{
+    if (is_rule_arn(address)) {
+        struct reply rules = routes_unless_gone(aws, listener_of(address));
+        return (struct reply){json_find(rules.body, "RuleArn", address), rules.error};
+    }
+    struct reply listeners = listeners_of_load_balancer(aws, load_balancer_of(address));
+    return (struct reply){json_find(listeners.body, "ListenerArn", address), listeners.error};
+}
+
+struct reply unless_route_is_gone(struct aws *aws, const char *address, struct reply reply)
+{
+    if (!is_route_not_found(reply.error))
+        return reply;
+    struct reply listed = find_in_parent(aws, address);
+    if (listed.body)
+        return reply;
+    return listed;
 }

@@ -15,6 +15,8 @@ long highest_free_priority(const cJSON *routes);
 /* NULL when the rule or the listener is gone. */
 CHECKED struct reply route_describe(struct aws *aws, const char *address);
 CHECKED struct reply routes_of_listener(struct aws *aws, const char *listener_arn);
+/* The same, but NULL when the listener is gone. */
+CHECKED struct reply routes_unless_gone(struct aws *aws, const char *listener_arn);
 CHECKED struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn);
 /* Sends the actions and any other changes, in one call or none. Either may be NULL. */
 CHECKED const struct error *route_modify(struct aws *aws, const char *address, const cJSON *actions,
@@ -30,3 +32,8 @@ CHECKED const struct error *rule_set_priority(struct aws *aws, const char *rule_
 
 /* Whether an error says that a listener or a rule is not there. */
 bool is_route_not_found(const struct error *error);
+/*
+ * Turns such an error about this address into an empty reply, but only if its parent does not list it either.
+ * AWS says "not found" of what is new, too. That error stays, for the caller to wait out.
+ */
+CHECKED struct reply unless_route_is_gone(struct aws *aws, const char *address, struct reply reply);

@@ -1,5 +1,6 @@
 /* Custom::TargetGroupAssociation. */
 #include "bluegreen/attach.h"
+#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "phases.h"
 #include "resources/association/anchor.h"
@@ -74,8 +75,7 @@ static const struct error *check_new_pair(struct request *req, const struct pair
         return NULL;
     cJSON *real_routes = json_list();
     json_each(listener, json_get(req->old_properties, "ListenerArns")) {
-        struct reply routes =
-            reply_unless(routes_of_listener(req->aws, json_text(listener, "")), "ListenerNotFound");
+        struct reply routes = routes_unless_gone(req->aws, json_text(listener, ""));
         if (routes.error)
             return routes.error;
         json_each(route, routes.body)
@@ -178,7 +178,7 @@ static struct progress apply(struct request *req)
 {
     struct association association = {req, .listeners =
                                                json_distinct(json_get(req->properties, "ListenerArns"), "")};
-    struct progress progress = allow_for_new_route(req, phases_run(req->run, &phase_table, &association));
+    struct progress progress = await_new_route(req->run, phases_run(req->run, &phase_table, &association));
     if (!is_done(progress))
         return progress;
     return done_with(req, text_or(req->id, physical_id(req)), attributes_of(req, &association.pair));
@@ -197,6 +197,7 @@ static struct progress remove_association(struct request *req)
         return done();
     struct progress progress =
         detach_all(req, claim_needed_to_remove(create_failed || request_reverts_create(req)));
+    progress = await_new_route(req->run, progress);
     if (!progress.error)
         return progress;
 

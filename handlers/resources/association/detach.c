@@ -26,11 +26,9 @@ struct detaching {
 };
 
 /* The stack may be deleting the listener or the rule at the same time. */
-static struct reply unless_gone(struct reply reply)
+static struct reply tags_unless_gone(struct aws *aws, const cJSON *route)
 {
-    if (is_route_not_found(reply.error))
-        return reply_of(NULL);
-    return reply;
+    return unless_route_is_gone(aws, route_address(route), tags_read(aws, route_address(route)));
 }
 
 /*
@@ -79,7 +77,7 @@ static struct progress await_turn_to_write(struct detaching *detaching)
 static struct progress remove_entry(struct detaching *detaching, const cJSON *route, const char *group_arn)
 {
     struct request *req = detaching->req;
-    struct reply tags = unless_gone(tags_read(req->aws, route_address(route)));
+    struct reply tags = tags_unless_gone(req->aws, route);
     if (!tags.body)
         return done_unless(tags.error);
     /* Our own listeners and rules keep both groups attached by themselves. */
@@ -91,13 +89,13 @@ static struct progress remove_entry(struct detaching *detaching, const cJSON *ro
     const cJSON *actions = actions_with_weight(route_actions(route), group_arn, NOT_IN_ACTION);
     const struct error *error =
         traffic_write(req->run, &detaching->pair, route_address(route), actions, NULL);
-    return look_again_unless(unless_gone(reply_error(error)).error);
+    return look_again_unless(unless_route_is_gone(req->aws, route_address(route), reply_error(error)).error);
 }
 
 static struct progress remove_anchor(struct detaching *detaching, const cJSON *route)
 {
     struct aws *aws = detaching->req->aws;
-    struct reply tags = unless_gone(tags_read(aws, route_address(route)));
+    struct reply tags = tags_unless_gone(aws, route);
     if (!is_tagged_as_anchor(tags.body))
         return done_unless(tags.error);
     struct progress progress = await_turn_to_write(detaching);
@@ -122,7 +120,7 @@ static struct progress detach_from_listener(struct detaching *detaching, const c
 {
     struct reply routes = reply_of(json_member(detaching->routes, listener));
     if (!routes.body) {
-        routes = unless_gone(routes_of_listener(detaching->req->aws, listener));
+        routes = routes_unless_gone(detaching->req->aws, listener);
         json_set(detaching->routes, listener, routes.body);
     }
     struct progress overall = done_unless(routes.error);

@@ -1,5 +1,6 @@
 #include "resources/common/letting_go.h"
 
+#include "bluegreen/propagation.h"
 #include "resources/common/ownership.h"
 
 static struct progress delete_or_release(struct request *req, const struct owned_kind *kind,
@@ -20,7 +21,7 @@ static struct progress delete_or_release(struct request *req, const struct owned
 
 struct progress let_go(struct request *req, const struct owned_kind *kind, struct reply found)
 {
-    return delete_or_release(req, kind, found, req->properties);
+    return await_new_route(req->run, delete_or_release(req, kind, found, req->properties));
 }
 
 struct progress let_go_of_remains(struct request *req, const struct owned_kind *kind)
@@ -36,6 +37,8 @@ struct progress let_go_of_failed_replacement(struct request *req, const struct o
     struct reply found = kind->find_made_from(req, kind->details, req->old_properties);
     if (found.body && text_equal(kind->arn_of(req, found.body), present_arn))
         return done();
-    return rollback_may_skip(req, delete_or_release(req, kind, found, req->old_properties),
+    struct progress progress =
+        await_new_route(req->run, delete_or_release(req, kind, found, req->old_properties));
+    return rollback_may_skip(req, progress,
                              text_format("A %s that the failed update made may be left.", kind->noun));
 }

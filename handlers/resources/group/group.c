@@ -69,7 +69,7 @@ static struct progress run_checks(struct request *req, struct pair *pair, bool s
 
     error = preflight_run(req->run, subject, check_mode_named(json_text(req->properties, "Preflight")));
     group_state(req)->is_checked = !error;
-    return allow_for_new_route(req, done_unless(error));
+    return await_new_route(req->run, done_unless(error));
 }
 
 static struct progress after_refusal(struct request *req, const struct error *error)
@@ -112,7 +112,7 @@ static struct progress prepare_pair_change(struct request *req, const cJSON *gro
 {
     if (!json_get(changes, "loadBalancerInfo"))
         return done();
-    struct progress progress = clear_way_for_pair(req, group, pair);
+    struct progress progress = await_new_route(req->run, clear_way_for_pair(req, group, pair));
     if (rollback_is_blocked(req, progress)) {
         json_set(changes, "loadBalancerInfo", NULL);
         json_set(changes, "ecsServices", NULL);

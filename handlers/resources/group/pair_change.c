@@ -11,8 +11,7 @@ static const struct error *check_new_pair(struct aws *aws, const cJSON *group, c
     const cJSON *old_pair = group_target_groups(group);
     if (pair_includes_all(pair, old_pair))
         return NULL;
-    struct reply routes =
-        reply_unless(routes_of_listener(aws, group_production_listener(group)), "ListenerNotFound");
+    struct reply routes = routes_unless_gone(aws, group_production_listener(group));
     if (routes.error)
         return routes.error;
     return pair_check_successor(aws, pair, old_pair, routes.body);

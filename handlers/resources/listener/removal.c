@@ -13,9 +13,12 @@ static struct reply unless_elsewhere(struct reply reply)
 }
 
 /* The parent may be gone, or never have existed. */
-static struct reply find_made_from(struct request *req, const void *kind, const cJSON *properties)
+static struct reply find_made_from(struct request *req, const void *details, const cJSON *properties)
 {
-    return unless_elsewhere(reply_unless(route_in_slot(req->aws, kind, properties), "ListenerNotFound"));
+    const struct route_kind *kind = details;
+    const char *parent = json_text(properties, kind->parent_member);
+    return unless_elsewhere(
+        unless_route_is_gone(req->aws, parent, route_in_slot(req->aws, kind, properties)));
 }
 
 static const char *arn_of(const struct request *req, const cJSON *route)
@@ -26,9 +29,7 @@ static const char *arn_of(const struct request *req, const cJSON *route)
 
 static bool is_gone(struct request *req, const cJSON *route, const struct error *error)
 {
-    (void)req;
-    (void)route;
-    return is_route_not_found(error);
+    return reply_is_empty(unless_route_is_gone(req->aws, arn_of(req, route), reply_error(error)));
 }
 
 static struct progress await_no_shift_of(struct request *req, const cJSON *route, const cJSON *properties)

@@ -1,5 +1,6 @@
 #include "resources/listener/routing.h"
 
+#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "phases.h"
 #include "resources/listener/actions.h"
@@ -153,7 +154,7 @@ struct progress routing_apply(struct request *req, const struct route_kind *kind
     if (!is_done(progress))
         return progress;
     struct job job = job_begin_step(req, kind);
-    progress = allow_for_new_route(req, phases_run(req->run, &phase_table, &job));
+    progress = await_new_route(req->run, phases_run(req->run, &phase_table, &job));
     if (!is_done(progress))
         return progress;
     return done_with(req, job_arn(&job), attributes_of(kind, job_arn(&job), &job.pair));
