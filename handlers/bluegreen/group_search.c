@@ -1,11 +1,10 @@
-#include "bluegreen/codedeploy_setup.h"
+#include "bluegreen/group_search.h"
 
 #include "bluegreen/codedeploy_shift.h"
-#include "bluegreen/deploy/diagnosis.h"
 #include "services/deployment.h"
 #include "services/inventory.h"
 
-/* The member that codedeploy_find_groups adds to a group. */
+/* The member that groups_search adds to a group. */
 #define LATEST "latestDeployment"
 
 enum {
@@ -90,8 +89,7 @@ static const struct error *search_account(struct search *search)
     return search_applications(search, names.body);
 }
 
-/* Nothing promises that a group's summary is up to date while a deployment runs, so the service goes first.
- */
+/* The service is asked first: nothing promises that a group's summary is up to date during a deployment. */
 static const char *latest_id(const cJSON *service, const cJSON *group)
 {
     const char *last_attempted = deployment_id(json_get(group, "lastAttemptedDeployment"));
@@ -127,7 +125,7 @@ static const struct error *attach_latest_deployments(struct search *search)
     return attach_deployments(search, rolled_back);
 }
 
-struct reply codedeploy_find_groups(struct run *run, const cJSON *services, const char *application)
+struct reply groups_search(struct run *run, const cJSON *services, const char *application)
 {
     struct search search = {run, services, json_list(), json_list()};
     const struct error *error = NULL;
@@ -140,51 +138,16 @@ struct reply codedeploy_find_groups(struct run *run, const cJSON *services, cons
     return (struct reply){search.groups, error};
 }
 
-struct setup setup_of_group(const cJSON *group)
-{
-    return (struct setup){group_target_groups(group), group_production_listener(group),
-                          group_test_listener(group), group};
-}
-
-struct setup codedeploy_setup(const cJSON *service, const cJSON *groups)
+const cJSON *group_among(const cJSON *groups, const cJSON *service)
 {
     struct service_ref service_ref = service_ref_of(service);
     json_each(group, groups)
         if (same_service(group_service(group), service_ref))
-            return setup_of_group(group);
-    return (struct setup){.production = "", .test = ""};
+            return group;
+    return NULL;
 }
 
-const struct error *codedeploy_latest_deployment(struct run *run, const cJSON *service,
-                                                 const struct setup *setup, bool wants_diagnosis,
-                                                 struct deployment_summary *summary)
+const cJSON *group_latest_deployment(const cJSON *group)
 {
-    const cJSON *deployment = json_get(setup->group, LATEST);
-    if (!deployment)
-        return NULL;
-    *summary = (struct deployment_summary){
-        .id = deployment_id(deployment),
-        .status = json_text(deployment, "status"),
-        .started = (long)json_number(deployment, "createTime"),
-        .is_active = deployment_is_active(deployment),
-        .has_failed = deployment_has_failed(deployment),
-    };
-    bool is_promoted = text_equal(deployment_of_live_tasks(service), summary->id);
-    if (summary->is_active && is_promoted)
-        summary->stage = "its traffic has moved";
-    if (deployment_awaits_approval(deployment)) {
-        summary->stage = "waiting for approval";
-        summary->approval =
-            text_format("aws deploy continue-deployment --deployment-id %s --deployment-wait-type READY_WAIT",
-                        summary->id);
-    }
-
-    const char *failure = "";
-    if (summary->has_failed)
-        failure = deployment_failure(deployment)->message;
-    const char *diagnosis = "";
-    if (wants_diagnosis && !deployment_has_succeeded(deployment) && !summary->stage)
-        diagnosis = deployment_diagnose(run->aws, deployment, service_ref_of(service), NULL);
-    summary->cause = text_trim(text_format("%s %s", diagnosis, failure));
-    return NULL;
+    return json_get(group, LATEST);
 }
