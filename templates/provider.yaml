@@ -200,6 +200,16 @@ Resources:
                   - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:container-instance/*
                   - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:service/*
                   - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:task/*
+              - Sid: FollowEcsBlueGreen
+                Effect: Allow
+                Action:
+                  - ecs:DescribeServiceDeployments
+                  - ecs:DescribeServiceRevisions
+                  - ecs:ListServiceDeployments
+                Resource:
+                  - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:service/*
+                  - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:service-deployment/*
+                  - !Sub arn:${AWS::Partition}:ecs:${AWS::Region}:${AWS::AccountId}:service-revision/*
               - Sid: ReadWhatNamesNoResource
                 Effect: Allow
                 Action:

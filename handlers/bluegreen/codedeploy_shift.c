@@ -27,22 +27,22 @@ const char *deployment_of_newest_tasks(const cJSON *service)
     return id;
 }
 
-struct progress codedeploy_await_no_shift(struct run *run, const cJSON *service,
-                                          struct service_ref service_ref)
+struct progress codedeploy_await_no_shift(struct run *run, const struct pair *pair)
 {
-    const cJSON *added = added_task_set(service);
+    const cJSON *added = added_task_set(pair->service);
     if (!added)
         return done();
     bool is_promoted = json_is(added, "status", "PRIMARY");
 
     /* A service without task sets names no deployment; the promotion of the new tasks is all that shows. */
-    const char *id = deployment_of_newest_tasks(service);
+    const char *id = deployment_of_newest_tasks(pair->service);
     if (!*id && is_promoted)
         return done();
     if (!*id)
-        return again("the deployment of %s to move its traffic", service_title(service_ref));
+        return again("the deployment of %s to move its traffic", service_title(pair->service_ref));
 
-    struct blocking_deployment blocking = blocking_examine(run, blocking_after_id(run, id), service_ref);
+    struct blocking_deployment blocking =
+        blocking_examine(run, blocking_after_id(run, id), pair->service_ref);
     if (blocking.error || !blocking.deployment)
         return done_unless(blocking.error);
     /* Until the service shows the promotion, it names the wrong group as live. */

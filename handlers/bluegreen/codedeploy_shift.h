@@ -2,10 +2,9 @@
  * traffic. */
 #pragma once
 
-#include "services/ecs.h"
+#include "bluegreen/pair.h"
 #include "step.h"
 
-CHECKED struct progress codedeploy_await_no_shift(struct run *run, const cJSON *service,
-                                                  struct service_ref service_ref);
+CHECKED struct progress codedeploy_await_no_shift(struct run *run, const struct pair *pair);
 /* The deployment that gave the service a second task set, or "". */
 const char *deployment_of_newest_tasks(const cJSON *service);

@@ -26,7 +26,7 @@ struct progress await_no_shift(struct run *run, const struct pair *pair)
     const struct controller *controller = controller_of(pair->service);
     if (!controller)
         return done();
-    return controller->await_no_shift(run, pair->service, pair->service_ref);
+    return controller->await_no_shift(run, pair);
 }
 
 void traffic_note_write(struct run *run, const struct pair *pair, const char *address)

@@ -34,6 +34,10 @@ class Switches:
     # UpdateService takes these under CodeDeploy. Tools send them, but the guide lists them as rolling only.
     execute_command_is_updatable: bool = True
     rebalancing_is_updatable: bool = True
+    # Under ECS's own blue/green a new service starts in the alternate group, as reported. The guide differs.
+    first_revision_in_alternate_group: bool = True
+    # DescribeServices has currentServiceDeployment. The recorded replies have only currentServiceRevisions.
+    current_deployment_reported: bool = False
     # How many DescribeTargetGroups calls or polls still show a group's earlier LoadBalancerArns.
     load_balancer_arns_lag: int = 0
     # For how many seconds the provider's calls that name a new listener or rule do not find it.
@@ -77,6 +81,8 @@ FLIPPED = Switches(
     empty_rollback_info=True,
     service_follows_primary=False,
     task_sets_reported="once_deployed",
+    first_revision_in_alternate_group=False,
+    current_deployment_reported=True,
     load_balancer_arns_lag=2,
     new_route_lag_seconds=0,
     role_refusals=2,

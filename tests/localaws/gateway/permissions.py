@@ -26,7 +26,8 @@ def needed(cloud: Cloud, call: Call) -> Iterator[Permission]:
         "aws:SecureTransport": "true",
         **_request_tags(call.params),
     }
-    for permission in BY_SERVICE.get(call.service, _unscoped)(cloud, call):
+    rule = BY_OPERATION.get(call.operation) or BY_SERVICE.get(call.service, _unscoped)
+    for permission in rule(cloud, call):
         permission.context |= shared
         yield permission
 
@@ -164,6 +165,17 @@ def _roles_passed_to_ecs(cloud: Cloud, params: Json) -> Iterator[Permission]:
             yield Permission("iam:PassRole", arn, {"iam:PassedToService": f"{service}.amazonaws.com"})
 
 
+def _ecs_history(cloud: Cloud, call: Call) -> Iterator[Permission]:
+    """A service's deployments and revisions are resources of their own, and the service is needed too."""
+    params, action = call.params, f"ecs:{call.operation}"
+    if call.operation == "ListServiceDeployments":
+        names = (params.get(member, "default").rpartition("/")[2] for member in ("cluster", "service"))
+        yield Permission(action, cloud.arn("ecs", "/".join(["service", *names])))
+    for arn in params.get("serviceDeploymentArns", []) + params.get("serviceRevisionArns", []):
+        yield Permission(action, arn)
+        yield Permission(action, cloud.arn("ecs", "/".join(["service", *arn.split("/")[1:3]])))
+
+
 def _autoscaling(cloud: Cloud, call: Call) -> Iterator[Permission]:
     params, model, action = call.params, cloud.autoscaling, f"autoscaling:{call.operation}"
     if not call.is_write:
@@ -188,6 +200,12 @@ def _lambda(cloud: Cloud, call: Call) -> Iterator[Permission]:
     qualifier = call.params.get("Qualifier")
     yield Permission("lambda:InvokeFunction", f"{resource}:{qualifier}" if qualifier else resource)
 
+
+BY_OPERATION = {
+    "DescribeServiceDeployments": _ecs_history,
+    "DescribeServiceRevisions": _ecs_history,
+    "ListServiceDeployments": _ecs_history,
+}
 
 BY_SERVICE = {
     "autoscaling": _autoscaling,
