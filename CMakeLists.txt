@@ -1,6 +1,8 @@
 # Plain CMake builds against the system's libraries. build.sh drives this file for the static layer too.
 cmake_minimum_required(VERSION 3.18)
-project(cfn-bluegreen VERSION 0.1.0 LANGUAGES C)
+file(STRINGS VERSION version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS VERSION)
+project(cfn-bluegreen VERSION ${version} LANGUAGES C)
 
 option(STATIC_LAYER "Link a static PIE that needs nothing from Lambda's image" OFF)
 option(SANITIZE "Build with AddressSanitizer and UBSan" OFF)
