@@ -122,8 +122,9 @@ install_curl() {
     local arch=$1
     fetch_source "$arch" curl curl
     # The runtime chooses the CA bundle itself, so no path of this machine is built in.
-    configure_for "$arch" -S curl -B curl-build -DCMAKE_C_FLAGS="$(library_flags) -ffile-prefix-map=$PWD=." \
-        -DCMAKE_C_STANDARD_LIBRARIES="$(find "$LIBRARIES/$arch/lib" -name 'libz*.a' -printf '%p ')" \
+    # CMake pastes these two variables into command lines, so the paths in them need quotes of their own.
+    configure_for "$arch" -S curl -B curl-build -DCMAKE_C_FLAGS="$(library_flags) \"-ffile-prefix-map=$PWD=.\"" \
+        -DCMAKE_C_STANDARD_LIBRARIES="$(find "$LIBRARIES/$arch/lib" -name 'libz*.a' -printf '"%p" ')" \
         -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DCURL_CA_{BUNDLE,PATH}=none \
         -DBUILD_{SHARED_LIBS,CURL_EXE,TESTING,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF \
         -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG}=OFF -DUSE_{NGHTTP2,LIBIDN2}=OFF \
