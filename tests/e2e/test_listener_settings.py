@@ -277,3 +277,8 @@ def test_an_update_that_aws_refuses_half_way_keeps_its_id_and_is_rolled_back(mak
     for part in ("ModifyListenerAttributes", "ValidationError", "'unknown' is not recognized"):
         assert part in site.stack.reason("Listener")
     assert site.aws.cloud.snapshot() == before and site.stack.ref("Listener") == arn
+
+
+def test_a_listener_gives_the_arn_of_its_default_rule(make_aws):
+    site = RoutedService(make_aws())
+    assert site.stack.attribute("Listener", "DefaultRuleArn") == site.route("Listener").default_rule_arn

@@ -24,6 +24,6 @@ struct route_kind {
     /* Both optional. They bring up to date what that call cannot, before it and after it. */
     const struct error *(*update_first)(struct request *req, const cJSON *described);
     const struct error *(*update_last)(struct request *req, const cJSON *described);
-    /* Optional. More attributes than the ARN and the pair. */
-    void (*add_attributes)(cJSON *attributes);
+    /* Adds more attributes than the ARN and the pair. It gives each a value even when it fails. */
+    const struct error *(*add_attributes)(struct aws *aws, const char *arn, cJSON *attributes);
 };

@@ -50,6 +50,8 @@ static const struct property properties[] = {
 
 static const struct attribute attributes[] = {
     {"ListenerArn", "The listener's ARN"},
+    {"DefaultRuleArn", "What ECS's own blue/green takes as `ProductionListenerRule` or `TestListenerRule`: "
+                       "the ARN of the default rule, or on a Network Load Balancer of the listener"},
     LIVE_AND_IDLE_ATTRIBUTES,
     {0},
 };
@@ -141,6 +143,18 @@ static struct reply create(struct request *req, cJSON *input)
     return reply_part(elb(req->aws, "CreateListener", input), "Listeners.0");
 }
 
+static const struct error *add_attributes(struct aws *aws, const char *arn, cJSON *values)
+{
+    if (is_on_network_load_balancer(arn)) {
+        json_set_text(values, "DefaultRuleArn", arn);
+        return NULL;
+    }
+    struct reply routes = routes_of_listener(aws, arn);
+    json_set_text(values, "DefaultRuleArn",
+                  json_text(json_find(routes.body, "IsDefault", "true"), "RuleArn"));
+    return routes.error;
+}
+
 static const struct route_kind kind = {
     .noun = "listener",
     .arn_member = "ListenerArn",
@@ -155,6 +169,7 @@ static const struct route_kind kind = {
     .create = create,
     .changed_settings = changed_settings,
     .update_last = update_attributes,
+    .add_attributes = add_attributes,
 };
 
 static void check(const cJSON *given, struct mistakes *mistakes)

@@ -139,13 +139,26 @@ static const struct phase phases[] = {
 /* clang-format on */
 static const struct phase_table phase_table = {"routing", phases};
 
-static cJSON *attributes_of(const struct route_kind *kind, const char *arn, const struct pair *pair)
+/* There is a body even when there is an error. */
+static struct reply attributes_of(struct aws *aws, const struct route_kind *kind, const char *arn,
+                                  const struct pair *pair)
 {
     cJSON *attributes = pair_attributes(pair);
     json_set_text(attributes, kind->arn_member, arn);
-    if (kind->add_attributes)
-        kind->add_attributes(attributes);
-    return attributes;
+    const struct error *error = kind->add_attributes(aws, arn, attributes);
+    return (struct reply){attributes, error};
+}
+
+static struct progress bring_into_line(struct request *req, const struct route_kind *kind)
+{
+    struct job job = job_begin_step(req, kind);
+    struct progress progress = phases_run(req->run, &phase_table, &job);
+    if (!is_done(progress))
+        return progress;
+    struct reply attributes = attributes_of(req->aws, kind, job_arn(&job), &job.pair);
+    if (attributes.error)
+        return failed(attributes.error);
+    return done_with(req, job_arn(&job), attributes.body);
 }
 
 struct progress routing_apply(struct request *req, const struct route_kind *kind)
@@ -153,15 +166,11 @@ struct progress routing_apply(struct request *req, const struct route_kind *kind
     struct progress progress = route_clear_failed_replacement(req, kind);
     if (!is_done(progress))
         return progress;
-    struct job job = job_begin_step(req, kind);
-    progress = await_new_route(req->run, phases_run(req->run, &phase_table, &job));
-    if (!is_done(progress))
-        return progress;
-    return done_with(req, job_arn(&job), attributes_of(kind, job_arn(&job), &job.pair));
+    return await_new_route(req->run, bring_into_line(req, kind));
 }
 
 cJSON *routing_attributes_as_they_are(struct request *req, const struct route_kind *kind)
 {
     struct pair pair = pair_as_it_is(req);
-    return attributes_of(kind, req->id, &pair);
+    return json_copy(attributes_of(req->aws, kind, req->id, &pair).body);
 }

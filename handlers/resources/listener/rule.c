@@ -149,9 +149,12 @@ static struct reply create(struct request *req, cJSON *input)
     return reply_part(elb(req->aws, "CreateRule", input), "Rules.0");
 }
 
-static void add_attributes(cJSON *values)
+static const struct error *add_attributes(struct aws *aws, const char *arn, cJSON *values)
 {
+    (void)aws;
+    (void)arn;
     json_set_text(values, "IsDefault", "false");
+    return NULL;
 }
 
 static const struct route_kind kind = {
