@@ -1,15 +1,14 @@
 #include "bluegreen/controller.h"
 
-#include "bluegreen/codedeploy_shift.h"
+#include "bluegreen/codedeploy_controller.h"
+#include "bluegreen/ecs_controller.h"
 
-static const struct controller controllers[] = {
-    {.name = "CODE_DEPLOY", .await_no_shift = codedeploy_await_no_shift},
-};
+static const struct controller *const controllers[] = {&codedeploy_controller, &ecs_controller};
 
 const struct controller *controller_of(const cJSON *service)
 {
     for (size_t i = 0; i < COUNT_OF(controllers); i++)
-        if (json_is(service, "deploymentController.type", controllers[i].name))
-            return &controllers[i];
+        if (controllers[i]->runs(service))
+            return controllers[i];
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "bluegreen/pair.h"
 
+#include "bluegreen/controller.h"
 #include "services/deployment_group.h"
 #include "services/forward.h"
 #include "services/routes.h"
@@ -11,6 +12,7 @@ struct pair pair_named(const cJSON *group_references, struct service_ref service
         .members = {{json_text(group_references, "0"), .arn = ""},
                     {json_text(group_references, "1"), .arn = ""}},
         .service_ref = service,
+        .serving = {"", "", ""},
         .live = "",
         .idle = "",
     };
@@ -141,6 +143,28 @@ static const struct error *infer_live(struct aws *aws, struct pair *pair)
     return NULL;
 }
 
+static const struct error *read_serving(struct aws *aws, struct pair *pair)
+{
+    const struct controller *controller = controller_of(pair->service);
+    if (controller && controller->read_serving)
+        return controller->read_serving(aws, pair);
+    pair->serving.target_group = pair_primary_group(pair);
+    pair->serving.task_definition = json_text(service_primary(pair->service), "taskDefinition");
+    return NULL;
+}
+
+const struct error *pair_find_live(struct aws *aws, struct pair *pair)
+{
+    const struct error *error = read_serving(aws, pair);
+    if (error)
+        return error;
+    pair->service_shows_live = pair_includes(pair, pair->serving.target_group);
+    if (!pair->service_shows_live)
+        return infer_live(aws, pair);
+    set_live(pair, same_target_group(pair->serving.target_group, pair->members[1].reference));
+    return NULL;
+}
+
 const struct error *pair_read(struct aws *aws, const cJSON *group_references, struct service_ref service,
                               struct pair *pair)
 {
@@ -152,12 +176,7 @@ const struct error *pair_read(struct aws *aws, const cJSON *group_references, st
     if (described.error)
         return described.error;
     pair->service = described.body;
-
-    const char *primary_group = pair_primary_group(pair);
-    if (!pair_includes(pair, primary_group))
-        return infer_live(aws, pair);
-    set_live(pair, same_target_group(primary_group, pair->members[1].reference));
-    return NULL;
+    return pair_find_live(aws, pair);
 }
 
 const struct error *pair_read_of_group(struct aws *aws, const cJSON *group, struct pair *pair)

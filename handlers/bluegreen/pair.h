@@ -11,13 +11,23 @@ struct pair_member {
     const cJSON *targets;  /* once read */
 };
 
+/* What the service itself shows of the tasks that have the production traffic. What it does not show is "".
+ */
+struct serving {
+    const char *target_group; /* its ARN, which need not be of the pair */
+    const char *task_definition;
+    const char *revision; /* the service revision's ARN, under ECS's own blue/green */
+};
+
 struct pair {
     struct pair_member members[2];
     struct service_ref service_ref;
     const cJSON *service; /* NULL when it is missing */
-    const char *live;     /* ARNs; "" until known */
+    struct serving serving;
+    const char *live; /* ARNs; "" until known */
     const char *idle;
-    bool live_is_a_guess;    /* no task set or target shows it */
+    bool service_shows_live;
+    bool live_is_a_guess;    /* neither the service nor the targets show it */
     bool service_may_be_new; /* set by a caller that may be running before the service is made */
 };
 
@@ -26,6 +36,8 @@ struct pair pair_named(const cJSON *group_references, struct service_ref service
 /* A missing group or service is no error here. On an error the pair is still safe to look at. */
 CHECKED const struct error *pair_read(struct aws *aws, const cJSON *group_references,
                                       struct service_ref service, struct pair *pair);
+/* The end of that, for a caller that has read the service and each member's `group` and `arn` itself. */
+CHECKED const struct error *pair_find_live(struct aws *aws, struct pair *pair);
 /* From a deployment group as CodeDeploy describes it. */
 CHECKED const struct error *pair_read_of_group(struct aws *aws, const cJSON *group, struct pair *pair);
 
@@ -39,7 +51,7 @@ long pair_weight(const struct pair *pair, const cJSON *actions);
 /* The ARN of the group that holds the service's PRIMARY task set, which need not be of the pair; or "". */
 const char *pair_primary_group(const struct pair *pair);
 
-/* Which member is live when no task set says so: 0 or 1. Traffic counts when the targets do not tell. */
+/* Which member is live when the service does not say: 0 or 1. Traffic counts when the targets do not tell. */
 int live_member(const bool has_targets[2], const bool has_traffic[2]);
 
 /* The registered targets of one of the two. */

@@ -1,8 +1,9 @@
 #include "resources/common/request_pair.h"
 
+#include "bluegreen/agreement.h"
 #include "bluegreen/deployment_control.h"
+#include "bluegreen/ecs_routes.h"
 #include "bluegreen/marker.h"
-#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 
@@ -56,11 +57,10 @@ static void warn_of_wrong_service(struct request *req, const struct pair *pair)
     if (!pair->service && has_targets)
         run_warn(req->run, "Service %s was not found, although the pair has targets. %s", title, advice);
 
-    const char *primary_group = pair_primary_group(pair);
-    bool is_elsewhere = *primary_group && !pair_includes(pair, primary_group);
+    bool is_elsewhere = *pair->serving.target_group && !pair->service_shows_live;
     if (is_elsewhere && !req->is_rollback)
         run_warn(req->run, "Service %s is in target group %s, which is not of the pair. %s", title,
-                 target_group_name(primary_group), advice);
+                 target_group_name(pair->serving.target_group), advice);
 }
 
 const struct error *pair_require(struct request *req, const char *load_balancer_arn, struct pair *pair)
@@ -98,11 +98,21 @@ struct progress await_return_to_pair(struct request *req, const struct pair *pai
     return await_deployment_end(req->run, id);
 }
 
-struct progress allow_for_new_route(struct request *req, struct progress progress)
+struct progress await_settled_pair(struct request *req, struct pair *pair)
 {
-    if (req->is_rollback)
+    struct progress progress = await_return_to_pair(req, pair);
+    if (!is_done(progress))
         return progress;
-    return await_new_route(req->run, progress);
+    return await_agreement(req->run, pair);
+}
+
+void warn_of_unshifted_routes(struct request *req, const struct pair *pair, const cJSON *routes)
+{
+    struct findings findings = {0};
+    json_each(route, routes)
+        ecs_check_is_shifted(pair, route, &findings);
+    findings_each(finding, &findings)
+        run_warn(req->run, "%s", finding_message(finding));
 }
 
 struct progress confirm_written_routes(struct request *req)

@@ -32,7 +32,9 @@ struct pair pair_as_it_is(struct request *req);
  * the old pair cannot come back until that deployment has, and the deployment's own rollback comes too late.
  */
 CHECKED struct progress await_return_to_pair(struct request *req, const struct pair *pair);
-/* Gives a new listener or rule time to show. Nothing that a rollback needs is new. */
-CHECKED struct progress allow_for_new_route(struct request *req, struct progress progress);
+/* Every Create and Update begins with this. Done when the pair that was just read can be acted on. */
+CHECKED struct progress await_settled_pair(struct request *req, struct pair *pair);
+/* Only for a service under ECS's own blue/green. */
+void warn_of_unshifted_routes(struct request *req, const struct pair *pair, const cJSON *routes);
 /* An `undo` step. The rollback keeps whatever weights it finds, so it would not mend an overtaken write. */
 CHECKED struct progress confirm_written_routes(struct request *req);
