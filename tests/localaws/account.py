@@ -85,7 +85,7 @@ class LocalAws:
         """Starts the function of a stack of provider.yaml, under that stack's policy. One runs at a time."""
         self.provider = stack
         self.service_token: str = stack.outputs["ServiceToken"]
-        self.gateway.policy = [each["PolicyDocument"] for each in self._provider_property("Role", "Policies")]
+        self._enforce_role()
         self.function = Function(
             self.clock,
             self.service_token,
@@ -95,6 +95,11 @@ class LocalAws:
         )
         InvokeApi(self.function, self.gateway, self.clock)
         self.cloudformation.custom.providers = {self.service_token: self.function}
+
+    def update_provider(self, **parameters: Any) -> None:
+        """Changes parameters of the provider's stack that concern its role."""
+        assert self.provider.update(**parameters).status == "UPDATE_COMPLETE", self.provider
+        self._enforce_role()
 
     def slow_down(self, **seconds: float) -> None:
         """From now on tasks, targets and instances move by simulated time. `seconds` are `Timing`'s."""
@@ -194,6 +199,9 @@ class LocalAws:
         stack = self.create_stack(template, PROVIDER_STACK, **{**PROVIDER_PARAMETERS, **parameters})
         assert stack.status == "CREATE_COMPLETE", stack
         return stack
+
+    def _enforce_role(self) -> None:
+        self.gateway.policy = [each["PolicyDocument"] for each in self._provider_property("Role", "Policies")]
 
     def _provider_property(self, logical_id: str, name: str) -> Any:
         return self.provider.resources[logical_id].properties[name]
