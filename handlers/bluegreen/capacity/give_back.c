@@ -23,6 +23,8 @@ static struct progress repay_any_loan(struct run *run, const struct capacity_spe
 
     /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
     run_outlast_denials(run);
+    if (spec->service.name)
+        return loan_repay(run, &loan, spec->service);
     struct reply group = deployment_group_describe(run->aws, group_ref);
     if (group.error)
         return failed(group.error);
