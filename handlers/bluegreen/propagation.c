@@ -5,13 +5,17 @@
 
 enum {
     SECONDS_FOR_A_ROLE = 300,
-    SECONDS_FOR_A_ROUTE = 60 /* as long as Terraform allows */
+    SECONDS_FOR_A_CERTIFICATE = 180,
+    SECONDS_FOR_A_ROUTE = 60, /* as long as Terraform allows */
+    SECONDS_FOR_A_CHANGE = 15
 };
 
 struct propagation_state {
     long role_refused_at; /* for the first time */
     long route_missed_at; /* likewise */
     long route_last_missed_at;
+    long certificate_missed_at;
+    cJSON *doubts; /* [{what, digest, since}]: what await_steady was last shown, and since when */
 };
 
 static struct propagation_state *propagation_state(struct run *run)
@@ -20,6 +24,8 @@ static struct propagation_state *propagation_state(struct run *run)
         SAVED("roleRefusedAt", struct propagation_state, role_refused_at),
         SAVED("routeMissedAt", struct propagation_state, route_missed_at),
         SAVED("routeLastMissedAt", struct propagation_state, route_last_missed_at),
+        SAVED("certificateMissedAt", struct propagation_state, certificate_missed_at),
+        SAVED("doubts", struct propagation_state, doubts),
         {0},
     };
     return run_state(run, (struct saved_struct){"propagation", sizeof(struct propagation_state), fields});
@@ -59,4 +65,32 @@ struct progress await_new_route(struct run *run, struct progress progress)
     if (run_may_wait(run, &state->route_missed_at, SECONDS_FOR_A_ROUTE))
         return again("a new listener or rule to show (%s)", progress.error->code);
     return progress;
+}
+
+struct progress await_new_certificate(struct run *run, struct progress progress)
+{
+    if (!error_has_code(progress.error, "CertificateNotFound"))
+        return progress;
+    if (run_may_wait(run, &propagation_state(run)->certificate_missed_at, SECONDS_FOR_A_CERTIFICATE))
+        return again("the load balancer to find a new certificate");
+    return progress;
+}
+
+struct progress await_steady(struct run *run, const char *what, const cJSON *seen)
+{
+    cJSON *doubts = propagation_state(run)->doubts;
+    cJSON *doubt = (cJSON *)json_find(doubts, "what", what);
+    if (!doubt)
+        doubt = json_push(doubts, json_of("what", what));
+
+    const char *digest = text_digest(json_fingerprint(json_list_of(seen)), 16);
+    long since = 0;
+    if (json_is(doubt, "digest", digest))
+        since = json_int(doubt, "since");
+    bool may_be_stale = run_may_wait(run, &since, SECONDS_FOR_A_CHANGE);
+    json_set_text(doubt, "digest", digest);
+    json_set_int(doubt, "since", since);
+    if (!may_be_stale)
+        return done();
+    return again("AWS to show any recent change to %s", what);
 }

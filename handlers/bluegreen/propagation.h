@@ -1,4 +1,4 @@
-/* AWS takes a while to know of what has just been made. These turn the failures that follow into waits. */
+/* AWS takes a while to know of what has just been made or changed. These wait for that. */
 #pragma once
 
 #include "step.h"
@@ -7,3 +7,12 @@
 CHECKED struct progress await_new_role(struct run *run, const struct error *refusal);
 /* Turns a failure to find a listener or a rule into a wait, for as long as a new one may take to show. */
 CHECKED struct progress await_new_route(struct run *run, struct progress progress);
+/* Likewise for a certificate that the load balancer does not find. */
+CHECKED struct progress await_new_certificate(struct run *run, struct progress progress);
+
+/*
+ * For a read that is surprising, or on which something irreversible rests: it may be from before a change.
+ * Done once every step has seen the same for 15 seconds. `what` tells one such read from another, as in "the
+ * tags of ...". `seen` may be NULL.
+ */
+CHECKED struct progress await_steady(struct run *run, const char *what, const cJSON *seen);

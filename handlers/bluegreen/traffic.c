@@ -7,7 +7,13 @@
 #include "state.h"
 
 struct traffic_state {
-    /* [{address, live}]: each write that is yet to be checked, with the group that was live when it was made.
+    /*
+     * Each write that is yet to be checked:
+     *   address    of the route
+     *   live       the group that was live when it was made
+     *   outline    of the actions; absent if the write may not have happened
+     *   wasOpen    the route had no login before the write, nor was it given one
+     *   loginSeen  a later read showed one all the same
      */
     cJSON *written;
 };
@@ -29,9 +35,20 @@ struct progress await_no_shift(struct run *run, const struct pair *pair)
     return controller->await_no_shift(run, pair);
 }
 
-void traffic_note_write(struct run *run, const struct pair *pair, const char *address)
+/* A write replaces the note of any earlier one to the same route. */
+static cJSON *note_write(struct run *run, const struct pair *pair, const char *address)
 {
-    json_push(traffic_state(run)->written, json_of("address", address, "live", pair->live));
+    cJSON *written = traffic_state(run)->written;
+    cJSON_DetachItemViaPointer(written, (cJSON *)json_find(written, "address", address));
+    return json_push(written, json_of("address", address, "live", pair->live));
+}
+
+void traffic_note_new_route(struct run *run, const struct pair *pair, const char *address,
+                            const cJSON *actions)
+{
+    run_note(run, "Made %s, which forwards to %s", arn_resource(address), forward_summary(actions));
+    if (pair_is_in_actions(pair, actions))
+        json_set(note_write(run, pair, address), "outline", actions_outline(actions));
 }
 
 bool traffic_has_unconfirmed_writes(struct run *run)
@@ -39,13 +56,59 @@ bool traffic_has_unconfirmed_writes(struct run *run)
     return !json_is_empty(traffic_state(run)->written);
 }
 
-const struct error *traffic_write(struct run *run, const struct pair *pair, const char *address,
-                                  const cJSON *actions, const cJSON *changes)
+static bool is_as_seen(struct route_write write, const cJSON *present)
 {
-    /* Noted first: the write may take effect even if its reply is lost. */
-    if (pair_is_in_actions(pair, actions))
-        traffic_note_write(run, pair, address);
-    return route_modify(run->aws, address, actions, changes);
+    if (write.replaces_all)
+        return json_alike(actions_outline(write.seen), actions_outline(present));
+    return json_alike(write.seen, present);
+}
+
+static void record(struct run *run, const struct pair *pair, const cJSON *route, const cJSON *actions,
+                   bool is_certain)
+{
+    const cJSON *before = route_actions(route);
+    if (!json_alike(forward_entries(before), forward_entries(actions)))
+        run_note(run, "%s %s from %s to %s", route_title(route), is_certain ? "went" : "may have gone",
+                 forward_summary(before), forward_summary(actions));
+    if (!pair_is_in_actions(pair, actions))
+        return;
+    cJSON *note = note_write(run, pair, route_address(route));
+    json_set_flag(note, "wasOpen", !actions_have_login(before) && !actions_have_login(actions));
+    if (is_certain)
+        json_set(note, "outline", actions_outline(actions));
+}
+
+struct progress traffic_write(struct run *run, const struct pair *pair, struct route_write write)
+{
+    const struct error *error = aws_clear_to_write(run->aws);
+    if (error)
+        return failed(error);
+    struct reply route = route_describe(run->aws, write.address);
+    if (route.error)
+        return failed(route.error);
+    if (!route.body || !is_as_seen(write, route_actions(route.body)))
+        return again("%s to stop changing", arn_resource(write.address));
+
+    error = route_modify(run->aws, write.address, write.actions, write.changes);
+    if (!error || error->kind == ERROR_UNCERTAIN)
+        record(run, pair, route.body, write.actions, !error);
+    return done_unless(error);
+}
+
+static struct progress reweigh(struct run *run, const struct pair *pair, const cJSON *route,
+                               const cJSON *actions)
+{
+    struct route_write write = {route_address(route), .seen = route_actions(route), .actions = actions};
+    struct progress progress = traffic_write(run, pair, write);
+    if (!is_done(progress))
+        return progress;
+    return look_again();
+}
+
+struct progress traffic_remove_entry(struct run *run, const struct pair *pair, const cJSON *route,
+                                     const char *group_arn)
+{
+    return reweigh(run, pair, route, actions_with_weight(route_actions(route), group_arn, NOT_IN_ACTION));
 }
 
 cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool keep_idle)
@@ -85,6 +148,19 @@ const struct error *routes_to_empty_group(struct run *run, struct pair *pair, co
     return targets.error;
 }
 
+struct progress await_agreement_with_service(struct run *run, const struct pair *pair, const cJSON *actions,
+                                             bool *contradict)
+{
+    bool service_names_live =
+        json_count(pair->service, "taskSets") > 0 && pair_includes(pair, pair_primary_group(pair));
+    *contradict = service_names_live && forward_weight(actions, pair->idle) > 0;
+    if (!*contradict)
+        return done();
+    cJSON *seen = actions_outline(actions);
+    json_set_text(seen, "live", pair->live);
+    return await_steady(run, "the weights or to the live group", seen);
+}
+
 /* Without task sets the live group is only inferred, so a change in it does not prove a deployment. */
 static bool has_swapped_since(const struct pair *pair, const cJSON *write)
 {
@@ -92,13 +168,11 @@ static bool has_swapped_since(const struct pair *pair, const cJSON *write)
 }
 
 /* Sends the traffic to the live group if the write put it on one that a deployment has since left. */
-static struct progress correct(struct run *run, struct pair *pair, const cJSON *write)
+static struct progress correct(struct run *run, struct pair *pair, const cJSON *write, const cJSON *route)
 {
-    const char *address = json_text(write, "address");
-    struct reply route = route_describe(run->aws, address);
-    const cJSON *actions = route_actions(route.body);
-    if (route.error || forward_weight(actions, pair->idle) <= 0)
-        return done_unless(route.error);
+    const cJSON *actions = route_actions(route);
+    if (forward_weight(actions, pair->idle) <= 0)
+        return done();
 
     bool is_wrong = has_swapped_since(pair, write);
     if (!is_wrong) {
@@ -110,10 +184,48 @@ static struct progress correct(struct run *run, struct pair *pair, const cJSON *
         return done();
 
     run_note(run, "%s is corrected: a deployment moved the traffic while it was being written",
-             route_title(route.body));
+             route_title(route));
     bool keep_idle = json_count(forward_entries(actions), "") > 1;
-    return look_again_unless(
-        traffic_write(run, pair, address, actions_sent_to_live(pair, actions, keep_idle), NULL));
+    return reweigh(run, pair, route, actions_sent_to_live(pair, actions, keep_idle));
+}
+
+/*
+ * Reads that lag show the route's past, in order. So a login that appears after our write, and then gives way
+ * to what we wrote, was there first.
+ */
+static const struct error *check_no_login_was_lost(cJSON *write, const cJSON *route)
+{
+    if (!route || !json_flag(write, "wasOpen"))
+        return NULL;
+    bool was_seen = json_flag(write, "loginSeen");
+    bool is_seen = actions_have_login(route_actions(route));
+    json_set_flag(write, "loginSeen", is_seen);
+    if (is_seen || !was_seen)
+        return NULL;
+    return error_new("A LOGIN IS GONE, so anyone can get through. %s got one just as its weights were being "
+                     "written, and that write replaced it. Put it back now.",
+                     route_title(route));
+}
+
+static struct progress confirm(struct run *run, struct pair *pair, cJSON *write)
+{
+    const char *address = json_text(write, "address");
+    struct reply route = route_describe(run->aws, address);
+    if (route.error)
+        return await_new_route(run, failed(route.error));
+    const struct error *error = check_no_login_was_lost(write, route.body);
+    if (error)
+        return failed(error);
+
+    /* Anything but what was written is either somebody's later write, or a read from before ours. */
+    const cJSON *outline = actions_outline(route_actions(route.body));
+    if (json_get(write, "outline") && !json_alike(json_get(write, "outline"), outline)) {
+        struct progress progress =
+            await_steady(run, text_format("what was written to %s", arn_resource(address)), outline);
+        if (!is_done(progress))
+            return progress;
+    }
+    return correct(run, pair, write, route.body);
 }
 
 struct progress traffic_confirm(struct run *run, struct pair *pair)
@@ -125,10 +237,10 @@ struct progress traffic_confirm(struct run *run, struct pair *pair)
         return progress;
 
     struct traffic_state *state = traffic_state(run);
-    json_each(write, state->written) {
+    json_each_editable(write, state->written) {
         if (!*pair->live || !pair_includes(pair, json_text(write, "live")))
             continue;
-        progress = await_new_route(run, correct(run, pair, write));
+        progress = confirm(run, pair, write);
         if (!is_done(progress))
             return progress;
     }

@@ -1,6 +1,11 @@
 #include "services/forward.h"
 
-#include "text.h"
+#include "numbers.h"
+#include "services/arn.h"
+
+enum {
+    HIGHEST_WEIGHT = 999
+};
 
 const cJSON *forward_action(const cJSON *actions)
 {
@@ -17,6 +22,21 @@ void entries_set_weight(cJSON *entries, const char *group_arn, long weight)
     if (!entry)
         entry = json_push(entries, json_of("TargetGroupArn", group_arn));
     json_set_int(entry, "Weight", weight);
+}
+
+cJSON *entries_scaled_to_fit(const cJSON *entries)
+{
+    long highest = HIGHEST_WEIGHT;
+    json_each(entry, entries)
+        highest = larger_of(highest, json_int(entry, "Weight"));
+    cJSON *scaled = json_copy(entries);
+    json_each_editable(entry, scaled) {
+        long weight = json_int(entry, "Weight");
+        long nearest = (weight * HIGHEST_WEIGHT + highest / 2) / highest;
+        if (weight > 0)
+            json_set_int(entry, "Weight", larger_of(nearest, 1));
+    }
+    return scaled;
 }
 
 cJSON *forward_entries(const cJSON *actions)
@@ -47,6 +67,40 @@ bool forward_has_group_stickiness(const cJSON *actions)
     return json_flag(forward_action(actions), "ForwardConfig.TargetGroupStickinessConfig.Enabled");
 }
 
+const char *forward_summary(const cJSON *actions)
+{
+    struct buffer weights = {0};
+    json_each(entry, forward_entries(actions))
+        buffer_add_item(&weights, ", ",
+                        text_format("%s %ld", target_group_name(json_text(entry, "TargetGroupArn")),
+                                    json_int(entry, "Weight")));
+    return text_or(buffer_text(&weights), "no target group");
+}
+
+bool actions_have_login(const cJSON *actions)
+{
+    json_each(action, actions)
+        if (text_is_one_of(json_text(action, "Type"),
+                           TEXTS("authenticate-oidc", "authenticate-cognito", "jwt-validation")))
+            return true;
+    return false;
+}
+
+cJSON *actions_outline(const cJSON *actions)
+{
+    const cJSON *entries = forward_entries(actions);
+    cJSON *weights = json_object();
+    json_each(entry, entries)
+        json_set(weights, json_text(entry, "TargetGroupArn"), json_get(entry, "Weight"));
+    /* A lone group gets everything, whatever its weight. */
+    if (json_count(entries, "") == 1)
+        json_set_int(weights, json_text(entries, "0.TargetGroupArn"), 1);
+
+    cJSON *outline = json_with("types", json_pluck(actions, "Type"));
+    json_set(outline, "weights", weights);
+    return outline;
+}
+
 /* XML cannot tell an empty structure from an empty text, and a request may carry neither for a structure. */
 static void drop_empty_members(cJSON *node)
 {
@@ -65,7 +119,7 @@ static void set_entries(cJSON *action, const cJSON *entries)
     cJSON *config = json_edit(action, "ForwardConfig");
     if (!config)
         config = json_set(action, "ForwardConfig", json_object());
-    json_set(config, "TargetGroups", entries);
+    json_set(config, "TargetGroups", entries_scaled_to_fit(entries));
 
     cJSON *stickiness = json_edit(config, "TargetGroupStickinessConfig");
     if (stickiness && json_int(stickiness, "DurationSeconds") == 0)
@@ -93,4 +147,21 @@ cJSON *actions_with_weight(const cJSON *actions, const char *group_arn, long wei
     cJSON *entries = forward_entries(actions);
     entries_set_weight(entries, group_arn, weight);
     return actions_with_entries(actions, entries);
+}
+
+cJSON *actions_for_load_balancer(const cJSON *actions, const char *arn)
+{
+    cJSON *writable = json_copy(actions);
+    const cJSON *entries = forward_entries(actions);
+    if (!is_on_network_load_balancer(arn) || json_count(entries, "") != 1)
+        return writable;
+
+    cJSON *action = (cJSON *)forward_action(writable);
+    if (forward_has_group_stickiness(actions)) {
+        json_set(json_edit(action, "ForwardConfig.TargetGroups.0"), "Weight", NULL);
+        return writable;
+    }
+    json_set(action, "ForwardConfig", NULL);
+    json_set_text(action, "TargetGroupArn", json_text(entries, "0.TargetGroupArn"));
+    return writable;
 }

@@ -9,7 +9,7 @@ enum {
 
 const char *route_listener(const cJSON *route)
 {
-    return listener_of(json_text(route, "RuleArn"));
+    return listener_of(text_or(json_text(route, "RuleArn"), json_text(route, "ListenerArn")));
 }
 
 const char *route_address(const cJSON *route)
@@ -57,11 +57,45 @@ struct reply route_describe(struct aws *aws, const char *address)
     return (struct reply){json_find(routes.body, "IsDefault", "true"), routes.error};
 }
 
+static struct reply describe_listener(struct aws *aws, const char *listener_arn)
+{
+    const cJSON *input = json_with("ListenerArns", json_list_of(json_string(listener_arn)));
+    return reply_part(elb(aws, "DescribeListeners", input), "Listeners.0");
+}
+
+static cJSON *default_route_of(const cJSON *listener)
+{
+    cJSON *route = json_of("ListenerArn", json_text(listener, "ListenerArn"), "Priority", "default",
+                           "IsDefault", "true");
+    json_set(route, "Actions", json_get(listener, "DefaultActions"));
+    return route;
+}
+
+/* DescribeRules is not known to give the default action of a Network Load Balancer's listener. */
+static struct reply routes_of_network_listener(struct aws *aws, const char *listener_arn, const cJSON *rules)
+{
+    struct reply listener = describe_listener(aws, listener_arn);
+    if (listener.error)
+        return listener;
+    cJSON *routes = json_list();
+    json_each(rule, rules)
+        if (!json_flag(rule, "IsDefault"))
+            json_push(routes, rule);
+    json_push(routes, default_route_of(listener.body));
+    return reply_of(routes);
+}
+
 struct reply routes_of_listener(struct aws *aws, const char *listener_arn)
 {
     cJSON *input = json_of("ListenerArn", listener_arn);
     json_set_int(input, "PageSize", 400);
-    return aws_list(aws, AWS_ELB, "DescribeRules", input, "Rules");
+    struct reply rules = aws_list(aws, AWS_ELB, "DescribeRules", input, "Rules");
+    if (!is_on_network_load_balancer(listener_arn))
+        return rules;
+    /* Where such a listener can have no rules, the call itself may be refused. */
+    if (rules.error && !error_has_kind(rules.error, ERROR_FINAL))
+        return rules;
+    return routes_of_network_listener(aws, listener_arn, rules.body);
 }
 
 struct reply routes_unless_gone(struct aws *aws, const char *listener_arn)
@@ -94,14 +128,16 @@ const struct error *route_modify(struct aws *aws, const char *address, const cJS
     cJSON *input = json_object();
     json_each(change, changes)
         json_set(input, change->string, change);
+    if (actions)
+        actions = actions_for_load_balancer(actions, address);
     if (is_rule_arn(address)) {
         json_set(input, "Actions", actions);
         json_set_text(input, "RuleArn", address);
-        return elb(aws, "ModifyRule", input).error;
+        return aws_call_once(aws, AWS_ELB, "ModifyRule", input).error;
     }
     json_set(input, "DefaultActions", actions);
     json_set_text(input, "ListenerArn", address);
-    return elb(aws, "ModifyListener", input).error;
+    return aws_call_once(aws, AWS_ELB, "ModifyListener", input).error;
 }
 
 const struct error *route_delete(struct aws *aws, const char *address)
@@ -121,9 +157,7 @@ struct reply listeners_of_load_balancer(struct aws *aws, const char *load_balanc
 
 struct reply listener_describe(struct aws *aws, const char *listener_arn)
 {
-    const cJSON *input = json_with("ListenerArns", json_list_of(json_string(listener_arn)));
-    return reply_part(unless_route_is_gone(aws, listener_arn, elb(aws, "DescribeListeners", input)),
-                      "Listeners.0");
+    return unless_route_is_gone(aws, listener_arn, describe_listener(aws, listener_arn));
 }
 
 struct reply rule_describe(struct aws *aws, const char *rule_arn)

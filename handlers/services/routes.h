@@ -18,7 +18,10 @@ CHECKED struct reply routes_of_listener(struct aws *aws, const char *listener_ar
 /* The same, but NULL when the listener is gone. */
 CHECKED struct reply routes_unless_gone(struct aws *aws, const char *listener_arn);
 CHECKED struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn);
-/* Sends the actions and any other changes, in one call or none. Either may be NULL. */
+/*
+ * Sends the actions and any other changes, in one call or none, which is never resent. Either may be NULL.
+ * Actions are written through bluegreen/traffic.h.
+ */
 CHECKED const struct error *route_modify(struct aws *aws, const char *address, const cJSON *actions,
                                          const cJSON *changes);
 /* Deletes a rule, or a whole listener. One that is gone already is no error. */

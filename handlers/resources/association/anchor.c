@@ -26,7 +26,8 @@ const struct error *anchor_create(struct request *req, const struct pair *pair, 
     /* Whoever has just taken the priority, perhaps a duplicate of this request, shows at the next look. */
     struct reply created = reply_unless(elb(req->aws, "CreateRule", input), "PriorityInUse");
     if (created.body)
-        traffic_note_write(req->run, pair, json_text(created.body, "Rules.0.RuleArn"));
+        traffic_note_new_route(req->run, pair, json_text(created.body, "Rules.0.RuleArn"),
+                               json_get(input, "Actions"));
     return created.error;
 }
 

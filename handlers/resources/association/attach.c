@@ -138,15 +138,19 @@ static const struct error *claim_listeners(struct request *req, const struct pai
     return NULL;
 }
 
-static const struct error *carry_out(struct request *req, const struct pair *pair, const struct edit *edit)
+static struct progress carry_out(struct request *req, const struct pair *pair, const struct edit *edit)
 {
     if (!edit->route)
-        return anchor_create(req, pair, edit->listener, edit->priority);
-    if (edit->moves_traffic)
+        return done_unless(anchor_create(req, pair, edit->listener, edit->priority));
+    struct progress progress =
+        traffic_write(req->run, pair,
+                      (struct route_write){route_address(edit->route), .seen = route_actions(edit->route),
+                                           .actions = edit->actions});
+    if (edit->moves_traffic && !is_waiting(progress))
         run_warn(req->run,
                  "%s forwarded only to the idle group %s, which has no targets. It now forwards to %s.",
                  route_title(edit->route), target_group_name(pair->idle), target_group_name(pair->live));
-    return traffic_write(req->run, pair, route_address(edit->route), edit->actions, NULL);
+    return progress;
 }
 
 struct progress attach_pair(struct request *req, struct pair *pair, const cJSON *listeners)
@@ -170,8 +174,10 @@ struct progress attach_pair(struct request *req, struct pair *pair, const cJSON 
         return progress;
 
     /* Claims come first, so that the Delete after a crash finds what was done. */
-    error = claim_listeners(req, pair, plan.untouched_before, listeners);
-    for (const struct edit *edit = plan.first; edit && !error; edit = edit->next)
-        error = carry_out(req, pair, edit);
-    return look_again_unless(error);
+    progress = done_unless(claim_listeners(req, pair, plan.untouched_before, listeners));
+    for (const struct edit *edit = plan.first; edit && is_done(progress); edit = edit->next)
+        progress = carry_out(req, pair, edit);
+    if (!is_done(progress))
+        return progress;
+    return look_again();
 }

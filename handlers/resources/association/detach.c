@@ -86,10 +86,7 @@ static struct progress remove_entry(struct detaching *detaching, const cJSON *ro
     struct progress progress = await_turn_to_write(detaching);
     if (!is_done(progress))
         return progress;
-    const cJSON *actions = actions_with_weight(route_actions(route), group_arn, NOT_IN_ACTION);
-    const struct error *error =
-        traffic_write(req->run, &detaching->pair, route_address(route), actions, NULL);
-    return look_again_unless(unless_route_is_gone(req->aws, route_address(route), reply_error(error)).error);
+    return traffic_remove_entry(req->run, &detaching->pair, route, group_arn);
 }
 
 static struct progress remove_anchor(struct detaching *detaching, const cJSON *route)

@@ -6,6 +6,7 @@
 #include "resources/listener/actions.h"
 #include "resources/listener/removal.h"
 #include "resources/listener/update.h"
+#include "services/forward.h"
 #include "services/routes.h"
 
 void routing_check(const struct route_kind *kind, const cJSON *properties, struct mistakes *mistakes)
@@ -66,14 +67,13 @@ static struct progress create(void *subject)
     if (!is_done(progress))
         return progress;
 
-    cJSON *input = json_with(kind->actions_member, actions.body);
+    cJSON *input = json_with(kind->actions_member, actions_for_load_balancer(actions.body, job->parent));
     json_set(input, "Tags", tags_to_list(ownership_tags(req, NULL)));
     /* Even on success the next look decides whose it is: identical settings return another's listener. */
     struct reply created = reply_unless(kind->create(req, input), kind->slot_taken_code);
     if (created.body) {
         job->state->was_created = true;
-        if (pair_is_in_actions(&job->pair, job->actions))
-            traffic_note_write(req->run, &job->pair, json_text(created.body, kind->arn_member));
+        traffic_note_new_route(req->run, &job->pair, json_text(created.body, kind->arn_member), actions.body);
     }
     return look_again_unless(created.error);
 }
@@ -166,7 +166,7 @@ struct progress routing_apply(struct request *req, const struct route_kind *kind
     struct progress progress = route_clear_failed_replacement(req, kind);
     if (!is_done(progress))
         return progress;
-    return await_new_route(req->run, bring_into_line(req, kind));
+    return await_new_certificate(req->run, await_new_route(req->run, bring_into_line(req, kind)));
 }
 
 cJSON *routing_attributes_as_they_are(struct request *req, const struct route_kind *kind)

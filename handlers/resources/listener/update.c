@@ -4,6 +4,7 @@
 #include "resources/common/ownership.h"
 #include "resources/listener/actions.h"
 #include "services/forward.h"
+#include "services/routes.h"
 
 #define LEFT_THE_ACTIONS "The rollback left the actions, and any client secret in them, as they are."
 #define LEFT_SOME_SETTINGS "The rollback left some settings as they are."
@@ -142,7 +143,11 @@ static struct progress prepare_actions(struct job *job, const cJSON **actions)
 
 static struct progress modify(const struct job *job, const cJSON *actions, const cJSON *settings)
 {
-    return done_unless(traffic_write(job->req->run, &job->pair, job_arn(job), actions, settings));
+    if (!actions)
+        return done_unless(route_modify(job->req->aws, job_arn(job), NULL, settings));
+    struct route_write write = {job_arn(job), .seen = job_present_actions(job), .actions = actions,
+                                .changes = settings, .replaces_all = true};
+    return traffic_write(job->req->run, &job->pair, write);
 }
 
 static struct progress write_actions_and_settings(const struct job *job, const cJSON *actions)
