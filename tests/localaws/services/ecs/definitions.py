@@ -47,10 +47,20 @@ def _complete_container(container: Json, spec: Json) -> None:
             raise AwsError("ClientException", message)
 
 
+def _checked_tags(request: Json) -> list[Json]:
+    if request.get("tags") == []:
+        raise AwsError("ClientException", "Tags can not be empty.")
+    tags: list[Json] = request.get("tags", [])
+    if any(tag["key"].lower().startswith("aws:") for tag in tags):
+        raise invalid("Tag keys may not start with the reserved prefix 'aws:'.")
+    return tags
+
+
 class Definitions:
     def __init__(self, cloud: Cloud) -> None:
         self.cloud = cloud
         self.families: dict[str, list[TaskDefinition]] = {}
+        self.definition_tags: dict[str, list[Json]] = {}
 
     def definition(self, reference: str) -> TaskDefinition:
         family, _, revision = short_name(reference).partition(":")
@@ -68,14 +78,28 @@ class Definitions:
             _complete_container(container, spec)
         if "FARGATE" in spec.get("requiresCompatibilities", []) and spec.get("networkMode") != "awsvpc":
             raise AwsError("ClientException", "Fargate only supports network mode 'awsvpc'.")
+        tags = _checked_tags(request)
         revisions = self.families.setdefault(spec["family"], [])
         arn = self.cloud.arn("ecs", f"task-definition/{spec['family']}:{len(revisions) + 1}")
         spec |= {"taskDefinitionArn": arn, "revision": len(revisions) + 1, "status": "ACTIVE"}
+        spec |= self._added_by_ecs(spec)
         revisions.append(TaskDefinition(arn, spec))
-        return {"taskDefinition": spec}
+        self.definition_tags[arn] = tags
+        return {"taskDefinition": spec, "tags": tags}
+
+    def _added_by_ecs(self, spec: Json) -> Json:
+        """Members that a description has, and that RegisterTaskDefinition does not take."""
+        return {
+            "compatibilities": sorted({"EC2", *spec.get("requiresCompatibilities", [])}),
+            "requiresAttributes": [{"name": "com.amazonaws.ecs.capability.docker-remote-api.1.18"}],
+            "registeredAt": self.cloud.now(),
+            "registeredBy": f"arn:{self.cloud.partition}:iam::{self.cloud.account}:role/{self.cloud.actor}",
+        }
 
     def describe_task_definition(self, request: Json) -> Json:
-        return {"taskDefinition": self.definition(request["taskDefinition"]).spec}
+        definition = self.definition(request["taskDefinition"])
+        tags = self.definition_tags[definition.arn] if "TAGS" in request.get("include", []) else []
+        return {"taskDefinition": definition.spec, "tags": tags}
 
     def deregister_task_definition(self, request: Json) -> Json:
         spec = self.definition(request["taskDefinition"]).spec
