@@ -14,6 +14,7 @@ struct finding {
     const char *resource; /* its ARN; or its name, where it is missing or only that is known */
     const char *text;     /* what is wrong, with no full stop */
     const char *remedy;   /* what to do, to follow a semicolon; NULL when the text says it all */
+    bool predicts_outage; /* a warning that Preflight: Strict makes a failure */
     struct finding *next;
 };
 
@@ -26,6 +27,8 @@ struct findings {
     for (const struct finding *finding = (findings)->first; (finding) != NULL; (finding) = (finding)->next)
 
 void findings_add(struct findings *findings, struct finding finding);
+/* Takes a code, a severity and a resource, and then `.text` and perhaps `.remedy`. */
+#define FIND(findings, ...) findings_add(findings, (struct finding){__VA_ARGS__})
 /* The text and the remedy as one sentence. */
 const char *finding_message(const struct finding *finding);
 /* The messages of that severity, with spaces between; "" for none. */
@@ -35,7 +38,8 @@ const char *findings_summary(const struct findings *findings, enum severity seve
 enum check_mode {
     CHECK_OFF,
     CHECK_WARN,
-    CHECK_FAIL
+    CHECK_FAIL,
+    CHECK_STRICT /* a warning that predicts an outage fails too */
 };
 
 /* A check that lacks a permission is skipped, with a warning. Any other error is returned. */

@@ -68,6 +68,13 @@ static void warn_of(struct run *run, const struct findings *findings, enum sever
             run_warn(run, "%s", finding_message(finding));
 }
 
+static void fail_on_outages(struct findings *findings)
+{
+    for (struct finding *finding = findings->first; finding; finding = finding->next)
+        if (finding->predicts_outage)
+            finding->severity = SEVERITY_FAIL;
+}
+
 const struct error *preflight_run(struct run *run, struct preflight subject, enum check_mode mode)
 {
     if (mode == CHECK_OFF)
@@ -78,10 +85,17 @@ const struct error *preflight_run(struct run *run, struct preflight subject, enu
         return error;
     preflight_check(&subject, &findings);
 
+    /* The strictest choice that would let these findings pass. */
+    const char *override = "Fail";
+    if (*findings_summary(&findings, SEVERITY_FAIL))
+        override = "Warn";
+    if (mode == CHECK_STRICT)
+        fail_on_outages(&findings);
     const char *failures = findings_summary(&findings, SEVERITY_FAIL);
-    if (*failures && mode == CHECK_FAIL)
-        return error_of(ERROR_FINAL, error_code(&findings),
-                        text_format("%s (Pre-flight check; Preflight: Warn overrides it.)", failures));
+    if (*failures && mode != CHECK_WARN)
+        return error_of(
+            ERROR_FINAL, error_code(&findings),
+            text_format("%s (Pre-flight check; Preflight: %s overrides it.)", failures, override));
     warn_of(run, &findings, SEVERITY_FAIL);
     warn_of(run, &findings, SEVERITY_WARN);
     return NULL;

@@ -26,7 +26,7 @@ const cJSON *route_actions(const cJSON *route)
 
 const char *route_title(const cJSON *route)
 {
-    const char *listener = arn_resource(route_listener(route));
+    const char *listener = text_or(json_text(route, LISTENER_TITLE), arn_resource(route_listener(route)));
     if (json_flag(route, "IsDefault"))
         return text_format("The default action of %s", listener);
     return text_format("Rule %s of %s", json_text(route, "Priority"), listener);

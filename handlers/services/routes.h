@@ -3,6 +3,10 @@
 
 #include "aws.h"
 
+/* A member that a reader may add to a route, such as "HTTPS:443", for route_title to use in place of an id.
+ */
+#define LISTENER_TITLE "ListenerTitle"
+
 /* Where its actions are written: the rule's ARN, or for the default action the listener's. */
 const char *route_address(const cJSON *route);
 const char *route_listener(const cJSON *route);

@@ -41,5 +41,7 @@ enum check_mode check_mode_named(const char *choice)
         return CHECK_OFF;
     if (text_equal(choice, "Warn"))
         return CHECK_WARN;
+    if (text_equal(choice, "Strict"))
+        return CHECK_STRICT;
     return CHECK_FAIL;
 }

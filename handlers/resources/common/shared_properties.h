@@ -31,8 +31,10 @@ void tags_check(const cJSON *properties, struct mistakes *mistakes);
 
 #define PREFLIGHT_PROPERTY                                                                              \
     {                                                                                                   \
-        "Preflight", PROPERTY_TEXT, LOCAL, .fallback = "Fail", .choices = TEXTS("Fail", "Warn", "Off"), \
-                                           .doc = "What a failed pre-flight check does"                 \
+        "Preflight", PROPERTY_TEXT, LOCAL, .fallback = "Fail",                                          \
+                                           .choices = TEXTS("Strict", "Fail", "Warn", "Off"),           \
+                                           .doc = "What a failed pre-flight check does. `Strict` also " \
+                                                  "fails on a warning that predicts an outage"          \
     }
-/* From Fail, Warn or Off. */
+/* From Strict, Fail, Warn or Off. */
 enum check_mode check_mode_named(const char *choice);
