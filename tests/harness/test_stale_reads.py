@@ -86,7 +86,7 @@ READS = {
     "DescribeServices": (
         "ecs",
         lambda w: {"cluster": "main", "services": ["web"]},
-        lambda w: w.ecs("DeleteService", cluster="main", service="web", force=True),
+        lambda w: w.ecs("UpdateService", cluster="main", service="web", propagateTags="SERVICE"),
     ),
     "DescribeAutoScalingGroups": (
         "autoscaling",

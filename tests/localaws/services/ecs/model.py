@@ -3,7 +3,7 @@
 from localaws.errors import AwsError
 from localaws.services import api
 from localaws.services.api import Json, clone
-from localaws.services.ecs import views
+from localaws.services.ecs import service_rules, views
 from localaws.services.ecs.clusters import Clusters, check_batch, look_up
 from localaws.services.ecs.definitions import invalid
 from localaws.services.ecs.resources import ImageFault, Service, Task, TaskDefinition, TaskSet, short_name
@@ -16,25 +16,7 @@ TASK_SET_SETTINGS = (
     "platformVersion",
     "networkConfiguration",
 )
-NEEDS_CODE_DEPLOY = {
-    "taskDefinition": "Unable to update task definition",
-    "networkConfiguration": "Unable to update network parameters",
-    "platformVersion": "Unable to update platform version",
-    "loadBalancers": "Unable to update load balancers",
-    "forceNewDeployment": "Cannot force a new deployment",
-}
 LATEST_PLATFORM_VERSION = "1.4.0"
-
-
-def _service_defaults() -> Json:
-    return {
-        "deploymentController": {"type": "ECS"},
-        "schedulingStrategy": "REPLICA",
-        "desiredCount": 1,
-        "loadBalancers": [],
-        "placementConstraints": [],
-        "placementStrategy": [],
-    }
 
 
 def _checked_launch_settings(definition: TaskDefinition, wanted: Json) -> Json:
@@ -102,68 +84,78 @@ class Ecs(Clusters):
 
     def create_service(self, request: Json) -> Json:
         cluster, name = self.cluster(request.get("cluster")), request["serviceName"]
-        if self.find_service(cluster.name, name):
-            raise invalid("Creation of service was not idempotent.")
+        if (earlier := cluster.services.get(name)) and earlier.status != "INACTIVE":
+            service_rules.check_repeats_creation(earlier, request)
+            return self._reply(earlier)
         definition = self.definition(request.get("taskDefinition", ""))
-        settings: Json = (
-            _service_defaults()
-            | api.members_of("ecs", "Service", request)
-            | {"taskDefinition": definition.arn}
-        )
-        if "launchType" not in settings and not settings.get("capacityProviderStrategy"):
-            strategy = cluster.settings["defaultCapacityProviderStrategy"]
-            settings |= {"capacityProviderStrategy": strategy} if strategy else {"launchType": "EC2"}
+        settings = service_rules.new_settings(self.cloud, cluster, definition, request)
         service = Service(self.cloud.arn("ecs", f"service/{cluster.name}/{name}"), name, cluster, settings)
-        if service.controller == "CODE_DEPLOY" and (service.is_daemon or len(settings["loadBalancers"]) != 1):
-            raise invalid(
-                "A service with the CODE_DEPLOY controller must be a replica with one target group."
-            )
-        for arn in (entry.get("targetGroupArn", "") for entry in settings["loadBalancers"]):
-            if arn in self.cloud.elbv2.target_groups and not self.cloud.elbv2.target_groups[arn].used_by:
-                raise invalid(
-                    f"The target group with targetGroupArn {arn} does not have an associated load balancer."
-                )
+        service.made_from, service.tags = clone(request), service_rules.tagged({}, request.get("tags", []))
         self.add_task_set(service, definition, settings).status = "PRIMARY"
         cluster.services[name] = service
-        return {"service": views.service(service, self.cloud.switches)}
+        return self._reply(service)
 
     def update_service(self, request: Json) -> Json:
-        service = self.service(request.get("cluster"), request["service"])
-        controller = request.get("deploymentController", {}).get("type", service.controller)
-        redeploying = [name for name in NEEDS_CODE_DEPLOY if request.get(name)]
-        if redeploying and controller == "CODE_DEPLOY":
-            raise invalid(
-                f"{NEEDS_CODE_DEPLOY[redeploying[0]]} on services with a CODE_DEPLOY deployment controller. "
-                "Use AWS CodeDeploy to trigger a new deployment."
-            )
-        settings = service.settings | api.members_of("ecs", "Service", request)
-        if redeploying:
+        service = self._active_service(request)
+        settings = service_rules.updated_settings(service, request, self.cloud.switches)
+        if any(request.get(name) for name in service_rules.NEEDS_CODE_DEPLOY):
             settings["taskDefinition"] = self.definition(settings["taskDefinition"]).arn
             if settings != service.settings or request.get("forceNewDeployment"):
                 self._start_own_deployment(service, settings)
         service.settings = settings
-        return {"service": views.service(service, self.cloud.switches)}
+        return self._reply(service)
 
     def delete_service(self, request: Json) -> Json:
-        service = self.service(request.get("cluster"), request["service"])
+        service = self._active_service(request)
         if service.desired_count and not service.is_daemon and not request.get("force"):
             raise invalid("The service cannot be stopped while it is scaled above 0.")
-        service.status = "INACTIVE"
+        service.status = "DRAINING" if service.count("RUNNING") else "INACTIVE"
         for task_set in list(service.task_sets):
             self.remove_task_set(task_set)
-        return {"service": views.service(service, self.cloud.switches)}
+        return self._reply(service)
 
     def list_services(self, request: Json) -> Json:
         services = self.cluster(request.get("cluster")).services.values()
         return {"serviceArns": [each.arn for each in services if each.status != "INACTIVE"]}
 
     def describe_services(self, request: Json) -> Json:
+        def view(service: Service) -> Json:
+            described = views.service(service, self.cloud.switches)
+            if "TAGS" in request.get("include", []):
+                described["tags"] = views.tags(service.tags)
+            return described
+
         cluster = self.cluster(request.get("cluster"))
         check_batch(request["services"], "services", 10)
         names = self._names_by_arn(f"service/{cluster.name}", request["services"])
-        return look_up(
-            "services", names, cluster.services, lambda each: views.service(each, self.cloud.switches)
-        )
+        return look_up("services", names, cluster.services, view)
+
+    def list_tags_for_resource(self, request: Json) -> Json:
+        return {"tags": views.tags(self._taggable(request["resourceArn"]).tags)}
+
+    def tag_resource(self, request: Json) -> None:
+        service = self._taggable(request["resourceArn"])
+        service.tags = service_rules.tagged(service.tags, request["tags"])
+
+    def untag_resource(self, request: Json) -> None:
+        service = self._taggable(request["resourceArn"])
+        service.tags = service_rules.untagged(service.tags, request["tagKeys"])
+
+    def _reply(self, service: Service) -> Json:
+        return {"service": views.service(service, self.cloud.switches)}
+
+    def _active_service(self, request: Json) -> Service:
+        cluster = self.cluster(request.get("cluster"))
+        service = cluster.services.get(short_name(request["service"]))
+        if service and service.status != "ACTIVE":
+            raise AwsError("ServiceNotActiveException", "Service was not ACTIVE.")
+        return self.service(cluster.name, request["service"])
+
+    def _taggable(self, arn: str) -> Service:
+        for service in self.services():
+            if service.arn == arn and service.status != "INACTIVE":
+                return service
+        raise invalid("The specified service is inactive. Specify an active service and try again.")
 
     def add_task_set(
         self, service: Service, definition: TaskDefinition, wanted: Json, external_id: str | None = None
@@ -260,6 +252,8 @@ class Ecs(Clusters):
         self.scheduler.finish_deactivations()
         for service in self.services():
             service.draining_task_sets = list(filter(self.scheduler.is_draining, service.draining_task_sets))
+            if service.status == "DRAINING" and not service.draining_task_sets:
+                service.status = "INACTIVE"
             moves += [self.scheduler.reconcile(task_set) for task_set in service.task_sets]
             if service.controller == "ECS":
                 moves.append(self._finish_own_deployment(service))
@@ -281,6 +275,11 @@ class Ecs(Clusters):
                     }
                     for each in service.task_sets
                 ]
+                for service in self.services()
+                if service.status == "ACTIVE"
+            },
+            "settings": {
+                service.arn: api.pick(service.settings, service_rules.UPDATABLE) | {"tags": service.tags}
                 for service in self.services()
                 if service.status == "ACTIVE"
             },

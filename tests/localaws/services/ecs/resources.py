@@ -102,6 +102,7 @@ class Task:
     polls_running: int = 0
     targets: list[tuple[TargetGroup, Target]] = field(default_factory=list)
     ending: Json = field(default_factory=dict)  # stopCode, stoppedReason and the times
+    service_settings: Json = field(default_factory=dict)  # As they were at its launch.
     exit_codes: dict[str, int] = field(default_factory=dict)
     is_deactivating: bool = False  # Told to stop, and waiting for its connections to drain.
 
@@ -161,6 +162,8 @@ class Service:
     status: str = "ACTIVE"
     task_sets: list[TaskSet] = field(default_factory=list)
     events: list[Json] = field(default_factory=list)
+    tags: dict[str, str] = field(default_factory=dict)
+    made_from: Json = field(default_factory=dict)  # The request, by which a repeat of it is recognised.
     has_been_deployed: bool = False
     draining_task_sets: list[TaskSet] = field(default_factory=list)
     # What the traffic invariant needs, which stays known after the deployment group is deleted.

@@ -147,6 +147,7 @@ class Scheduler:
         number, now = next(self._numbers), self.cloud.now()
         starts_at = now + self.cloud.timing.task_start
         task = Task(arn, number, cluster, definition, task_set, instance, started_by, now, starts_at)
+        task.service_settings = dict(task_set.service.settings) if task_set else {}
         cluster.tasks[arn] = task
         for holder in (task_set, instance):
             if holder:

@@ -39,6 +39,10 @@ def service(subject: Service, switches: Switches) -> Json:
     }
 
 
+def tags(values: dict[str, str]) -> list[Json]:
+    return [{"key": key, "value": value} for key, value in values.items()]
+
+
 def _tasks_in_common(subject: TaskSet) -> Json:
     return {
         "id": subject.id,
