@@ -83,7 +83,7 @@ static const struct error *check_placement(struct run *run, struct service_ref r
 
 static struct progress await_healthy_targets(struct run *run, const cJSON *service)
 {
-    const char *group = json_text(service, "loadBalancers.0.targetGroupArn");
+    const char *group = service_target_group(service);
     struct reply targets = target_group_targets(run->aws, group);
     if (targets.error)
         return failed(targets.error);

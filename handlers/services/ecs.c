@@ -37,6 +37,11 @@ const char *task_set_target_group(const cJSON *task_set)
     return json_text(task_set, "loadBalancers.0.targetGroupArn");
 }
 
+const char *service_target_group(const cJSON *service)
+{
+    return text_or(task_set_target_group(service_primary(service)), task_set_target_group(service));
+}
+
 struct reply service_task_arns(struct aws *aws, struct service_ref service, const char *desired_status)
 {
     const cJSON *input =

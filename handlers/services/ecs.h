@@ -21,6 +21,8 @@ const cJSON *service_task_sets(const cJSON *service);
 const cJSON *service_primary(const cJSON *service);
 /* The ARN of the target group that a task set's tasks are registered in, or "". */
 const char *task_set_target_group(const cJSON *task_set);
+/* That of the primary task set, which the service's own settings may not follow. */
+const char *service_target_group(const cJSON *service);
 
 /* The ARNs of the service's tasks whose desired status is RUNNING, or STOPPED. */
 CHECKED struct reply service_task_arns(struct aws *aws, struct service_ref service,

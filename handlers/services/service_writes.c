@@ -1,6 +1,6 @@
 #include "services/service_writes.h"
 
-const struct error *explain_ecs_denial(const struct error *error)
+static const struct error *explain_ecs_denial(const struct error *error)
 {
     if (!error_has_kind(error, ERROR_DENIED))
         return error;
@@ -51,6 +51,12 @@ const struct error *service_delete(struct aws *aws, struct service_ref service)
                                                    "ClusterNotFoundException")))
         return NULL;
     return error;
+}
+
+const char *service_deletion_command(struct service_ref service)
+{
+    return text_format("aws ecs delete-service --cluster %s --service %s --force", service.cluster,
+                       service.name);
 }
 
 struct service_ref service_in_arn(const char *arn, const char *cluster)

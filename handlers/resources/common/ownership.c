@@ -16,6 +16,21 @@ bool is_owned_by(const cJSON *tags, const char *owner)
     return json_is(tags, OWNER, owner);
 }
 
+bool was_adopted(const cJSON *tags)
+{
+    return json_get(tags, ADOPTED_FROM) != NULL;
+}
+
+static const char *request_hash(const struct request *req)
+{
+    return text_digest(req->request_id, 12);
+}
+
+bool was_made_by(const cJSON *tags, const struct request *req)
+{
+    return json_is(tags, CREATED_BY, request_hash(req));
+}
+
 bool is_of_same_stack(const char *owner, const char *other)
 {
     return text_equal(text_field(owner, '-', 0), text_field(other, '-', 0));
@@ -69,12 +84,11 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
  */
 static void note_creation(const struct request *req, const cJSON *current, cJSON *tags)
 {
-    const char *request = text_digest(req->request_id, 12);
     if (!current) {
-        json_set_text(tags, CREATED_BY, request);
+        json_set_text(tags, CREATED_BY, request_hash(req));
         return;
     }
-    bool is_another_create = req->type == REQUEST_CREATE && !json_is(current, CREATED_BY, request);
+    bool is_another_create = req->type == REQUEST_CREATE && !was_made_by(current, req);
     if (is_another_create && !json_get(tags, ADOPTED_FROM))
         json_set_text(tags, ADOPTED_FROM, NOBODY);
 }
@@ -122,13 +136,20 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current)
     return tags;
 }
 
+struct reply ownership_note_found(struct request *req, const char *arn, const cJSON *tags)
+{
+    if (req->type != REQUEST_CREATE || !is_owned_by(tags, req->owner))
+        return reply_of(tags);
+    const cJSON *noted = ownership_tags(req, tags);
+    return (struct reply){noted, tags_write(req->aws, arn, tags, noted)};
+}
+
 struct reply ownership_read(struct request *req, const char *arn)
 {
     struct reply tags = tags_read(req->aws, arn);
-    if (req->type != REQUEST_CREATE || !is_owned_by(tags.body, req->owner))
+    if (tags.error)
         return tags;
-    const cJSON *noted = ownership_tags(req, tags.body);
-    return (struct reply){noted, tags_write(req->aws, arn, tags.body, noted)};
+    return ownership_note_found(req, arn, tags.body);
 }
 
 bool ownership_allows_delete(const cJSON *tags, const char *owner)

@@ -1,5 +1,5 @@
 /*
- * Whose a group, listener or rule is. These tags say so, and they are a stored format:
+ * Whose a group, listener, rule or service is. These tags say so, and they are a stored format:
  *
  *   cfn-bluegreen:owner         the owner
  *   cfn-bluegreen:adopted-from  its earlier owners, oldest first, with spaces between; "nobody" for no tag
@@ -20,6 +20,10 @@
 
 bool is_owned(const cJSON *tags);
 bool is_owned_by(const cJSON *tags, const char *owner);
+/* Its owner did not make it. */
+bool was_adopted(const cJSON *tags);
+/* By this request, or by its duplicate. */
+bool was_made_by(const cJSON *tags, const struct request *req);
 bool is_owned_in_stack(const cJSON *tags, const char *neighbour);
 bool is_of_same_stack(const char *owner, const char *other);
 
@@ -36,6 +40,8 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current);
  * it may be cancelled in its first wait, and its Delete must then not take the resource for its remains.
  */
 CHECKED struct reply ownership_read(struct request *req, const char *arn);
+/* The same, for tags that have been read already. */
+CHECKED struct reply ownership_note_found(struct request *req, const char *arn, const cJSON *tags);
 
 bool ownership_allows_delete(const cJSON *tags, const char *owner);
 /* The same, except that the rollback of a Create never deletes what that Create only found. */
