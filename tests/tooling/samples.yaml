@@ -66,3 +66,12 @@ TargetRegistration:
   TargetGroupArn: blue
   Targets: [{Id: 10.0.0.1, Port: 8080}]
   WaitFor: Healthy
+BlueGreenService:
+  Cluster: main
+  ServiceName: web
+  TaskDefinition: web:2
+  DesiredCount: 2
+  LaunchType: FARGATE
+  LoadBalancers: [{TargetGroupArn: *green, ContainerName: web, ContainerPort: 80}]
+  DeploymentConfiguration: {MaximumPercent: 200, Alarms: {Enable: false}}
+  Deployment: {ApplicationName: app}

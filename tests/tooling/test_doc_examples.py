@@ -9,15 +9,22 @@ from reference_tables import page_name
 from tooling.linting import findings
 from tooling.markdown import first_code_block
 
+SERVICE = "Custom::BlueGreenService"
+
+
+def example_of(name):
+    example = load_template(first_code_block(REFERENCE / page_name(name), "yaml"))
+    assert name in [resource["Type"] for resource in example.values()]
+    return example
+
 
 @pytest.fixture
 def template():
     """Every page's example at once. A resource replaces the one of the same logical id."""
     template = load_template(RELEASED_EXAMPLES / "fargate.yaml")
-    for described in describe(BOOTSTRAP):
-        example = load_template(first_code_block(REFERENCE / page_name(described["name"]), "yaml"))
-        assert described["name"] in [resource["Type"] for resource in example.values()]
-        template["Resources"].update(example)
+    for name in (described["name"] for described in describe(BOOTSTRAP)):
+        if name != SERVICE:  # It takes the place of several others, so it has a test of its own.
+            template["Resources"].update(example_of(name))
     return template
 
 
@@ -51,3 +58,18 @@ def test_the_examples_deploy_a_release_and_keep_its_traffic_through_edits(make_a
 
     assert stack.delete().status == "DELETE_COMPLETE"
     assert not aws.cloud.leftovers()
+
+
+def test_the_services_example_is_edited_and_released(make_aws):
+    template = load_template(RELEASED_EXAMPLES / "fargate.yaml")
+    for name in ("InitialTaskDefinition", "InitialSubnets", "InitialSecurityGroups", "Deployment"):
+        del template["Resources"][name]
+    del template["Outputs"]
+    template["Resources"].update(example_of(SERVICE))
+    assert findings(template) == []
+
+    aws = make_aws(provider_parameters={"TaskRoleArns": "*"})
+    stack = aws.create_stack(template, "shop", Image="web:1")
+    assert stack.edit("Service", DesiredCount=3).status == "UPDATE_COMPLETE"
+    assert stack.update(Image="web:2").status == "UPDATE_COMPLETE"
+    assert aws.cloud.serving(stack.ref("ProductionListener")) == {"shop-web:2"}

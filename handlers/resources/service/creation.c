@@ -1,0 +1,116 @@
+#include "resources/service/creation.h"
+
+#include "resources/common/ownership.h"
+#include "resources/service/group_traffic.h"
+#include "resources/service/replacement.h"
+#include "resources/service/settings.h"
+#include "services/service_writes.h"
+#include "services/target_group.h"
+
+enum {
+    SECONDS_FOR_A_REFUSAL_TO_PASS = 60
+};
+
+/* The listeners follow the group that was live, which need not be the one that the template names. */
+static const struct error *check_comeback(struct service_job *job, const cJSON *target_group)
+{
+    bool has_traffic = false;
+    const struct error *error = target_group_has_traffic(job->req->aws, target_group, &has_traffic);
+    if (error)
+        return error;
+    if (!has_traffic)
+        return error_new("Service %s is gone, and would start again in target group %s, which gets no "
+                         "traffic. Name the group that does in LoadBalancers.",
+                         service_title(job->ref), json_text(target_group, "TargetGroupName"));
+    run_warn(job->req->run,
+             "Service %s was gone, and is made again with the template's release. Whatever a pipeline had "
+             "released since has to be released again.",
+             service_title(job->ref));
+    return NULL;
+}
+
+static const struct error *check_starting_group(struct service_job *job, const cJSON *target_group)
+{
+    const struct error *error = NULL;
+    if (is_replacement(job))
+        error = replacement_check_group(job->req, target_group);
+    else if (job->req->type == REQUEST_UPDATE)
+        return check_comeback(job, target_group);
+    if (error)
+        return error;
+    return check_traffic_would_arrive(job->req->aws, target_group);
+}
+
+static struct reply creation_input(struct service_job *job, const cJSON *target_group)
+{
+    struct request *req = job->req;
+    const char *task_definition = json_text(req->properties, "TaskDefinition");
+    /* CreateService would refuse a missing one without naming it. */
+    const struct error *error = task_definition_describe(req->aws, task_definition).error;
+    if (error)
+        return reply_error(error);
+    error = check_starting_group(job, target_group);
+    if (!error && is_replacement(job))
+        error = replacement_keep_images(req, &task_definition);
+    if (error)
+        return reply_error(error);
+
+    cJSON *input = service_creation_input(req->properties);
+    json_set_text(input, "taskDefinition", task_definition);
+    json_set(json_edit(input, "loadBalancers.0"), "targetGroupArn", json_get(target_group, "TargetGroupArn"));
+    json_set(input, "tags", tags_to_ecs_list(ownership_tags(req, NULL)));
+    json_set_text(input, "clientToken",
+                  text_digest(text_format("%s %s %s", req->owner, req->request_id, req->operation), 32));
+    return reply_of(input);
+}
+
+/* ECS takes only a group that a listener uses, and a new listener shows there a little late. */
+static struct progress await_load_balancer(struct service_job *job, const struct error *error)
+{
+    if (run_may_wait(job->req->run, &job->state->refused_at, SECONDS_FOR_A_REFUSAL_TO_PASS))
+        return again("the target group to list its load balancer");
+    return failed(
+        error_explain(error, "Give the service a DependsOn on the listener or rule of its target group."));
+}
+
+static struct progress after_refusal(struct service_job *job, const struct error *error)
+{
+    if (text_contains(error->message, "still Draining"))
+        return again("the earlier service %s to finish draining", service_title(job->ref));
+    if (text_contains(error->message, "does not have an associated load balancer"))
+        return await_load_balancer(job, error);
+    /* The name is taken, perhaps by a duplicate of this request, and the next look will show by what. */
+    if (text_contains(error->message, "not idempotent") &&
+        run_may_wait(job->req->run, &job->state->refused_at, SECONDS_FOR_A_REFUSAL_TO_PASS))
+        return again("service %s to be listed", service_title(job->ref));
+    return failed(error);
+}
+
+struct progress create_service(void *subject)
+{
+    struct service_job *job = subject;
+    struct request *req = job->req;
+    if (job->state->arrival == ARRIVAL_CREATED)
+        return again("service %s to be listed", service_title(job->ref));
+    if (req->is_rollback)
+        return failed(error_new("Service %s is gone.", service_title(job->ref)));
+
+    const char *reference = json_text(req->properties, "LoadBalancers.0.TargetGroupArn");
+    struct reply target_group = target_group_describe(req->aws, reference);
+    if (target_group.error)
+        return failed(target_group.error);
+    if (!target_group.body)
+        return failed(error_new("Target group %s does not exist. Correct LoadBalancers.", reference));
+    if (json_count(target_group.body, "LoadBalancerArns") == 0)
+        return await_load_balancer(job, error_new("Target group %s is on no load balancer.", reference));
+
+    struct reply input = creation_input(job, target_group.body);
+    if (input.error)
+        return failed(input.error);
+    job->state->has_sent_creation = true;
+    struct reply created = ecs_write(req->aws, "CreateService", input.body);
+    if (created.error)
+        return after_refusal(job, created.error);
+    job->state->arrival = ARRIVAL_CREATED;
+    return look_again();
+}

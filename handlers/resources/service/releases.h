@@ -1,0 +1,13 @@
+/* A service's releases, put in the terms of Custom::EcsDeployment so that the same code deploys them. */
+#pragma once
+
+#include "resources/deployment/request_spec.h"
+
+/* The group that Deployment means for that service; NULL when there is no Deployment, or no such group. */
+CHECKED struct reply service_group_find(struct aws *aws, const cJSON *properties, struct service_ref service);
+/* The group that has deployed one of a described service's task sets; NULL when none was deployed. */
+CHECKED struct reply service_group_by_task_sets(struct aws *aws, const cJSON *service);
+
+/* The group's name is "" when there is none. */
+struct release_request service_release_request(const struct request *req, const char *group_name);
+struct deploy_spec service_deploy_spec(const struct request *req, const char *group_name);
