@@ -135,6 +135,10 @@ Resources:
                   - cloudformation:DescribeStackResource
                   - cloudformation:DescribeStacks
                 Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/*
+              - Sid: NoticeClaimsOfDeletedStacks
+                Effect: Allow
+                Action: cloudformation:ListStacks
+                Resource: "*"
 
               - Sid: ManageDeploymentGroups
                 Effect: Allow

@@ -48,12 +48,3 @@ struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_w
         json_set_text(input, "NextToken", token);
     }
 }
-
-struct reply stack_list_deleted(struct aws *aws)
-{
-    const cJSON *input = json_with("StackStatusFilter", json_list_of(json_string("DELETE_COMPLETE")));
-    struct reply stacks = aws_list(aws, AWS_CLOUDFORMATION, "ListStacks", input, "StackSummaries");
-    if (stacks.error)
-        return stacks;
-    return reply_of(json_pluck(stacks.body, "StackId"));
-}

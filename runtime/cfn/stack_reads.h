@@ -15,5 +15,3 @@ CHECKED struct reply stack_describe_resource(struct aws *aws, const char *stack_
  */
 CHECKED struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
                                       millis since);
-/* The ids of the stacks that were deleted in the last 90 days, which is as long as CloudFormation knows. */
-CHECKED struct reply stack_list_deleted(struct aws *aws);

@@ -158,6 +158,8 @@ static struct progress detach_group(struct detaching *detaching, const char *gro
         return done();
     struct claims claims;
     const struct error *error = claims_read(req->aws, group_arn, req->owner, &claims);
+    if (!error)
+        error = claims_drop_abandoned(req->aws, &claims, listeners);
     if (error_has_code(error, "TargetGroupNotFound"))
         return done();
     if (error)

@@ -147,3 +147,58 @@ const struct error *claims_write(struct aws *aws, struct claims *claims, const c
         *claims = claims_of(claims->group_arn, tags, claims->owner);
     return error;
 }
+
+/* An owner begins with a digest of its stack's id. */
+static const char *stack_digest_of(const char *owner)
+{
+    return text_field(owner, '-', 0);
+}
+
+static bool is_claimed_by_another_stack(const struct claims *claims, const cJSON *names)
+{
+    const char *own_stack = text_format(CLAIMS_TAG "%s-", stack_digest_of(claims->owner));
+    cJSON *foreign_tags = json_object();
+    json_each(tag, claims->tags)
+        if (!text_starts_with(tag->string, own_stack))
+            json_set(foreign_tags, tag->string, tag);
+    struct claims foreign = claims_of(claims->group_arn, foreign_tags, claims->owner);
+    json_each(name, names)
+        if (is_claimed_by_others(&foreign, json_text(name, "")))
+            return true;
+    return false;
+}
+
+/* CloudFormation lists a deleted stack for 90 days. */
+static struct reply deleted_stack_digests(struct aws *aws, size_t digits)
+{
+    const cJSON *input = json_with("StackStatusFilter", json_list_of(json_string("DELETE_COMPLETE")));
+    struct reply stacks = aws_list(aws, AWS_CLOUDFORMATION, "ListStacks", input, "StackSummaries");
+    cJSON *digests = json_list();
+    json_each(stack, stacks.body)
+        json_push_text(digests, text_digest(json_text(stack, "StackId"), digits));
+    return (struct reply){digests, stacks.error};
+}
+
+const struct error *claims_drop_abandoned(struct aws *aws, struct claims *claims, const cJSON *names)
+{
+    if (!*claims->owner || !is_claimed_by_another_stack(claims, names))
+        return NULL;
+    struct reply deleted = deleted_stack_digests(aws, strlen(stack_digest_of(claims->owner)));
+    /* A claim that cannot be shown to be abandoned stands. */
+    if (error_is_lasting(deleted.error))
+        return NULL;
+    if (deleted.error)
+        return deleted.error;
+
+    cJSON *kept = json_object();
+    json_each(tag, claims->tags) {
+        bool is_abandoned = text_starts_with(tag->string, CLAIMS_TAG) &&
+                            json_has(deleted.body, stack_digest_of(tag->string + strlen(CLAIMS_TAG)));
+        if (!is_abandoned)
+            json_set(kept, tag->string, tag);
+    }
+    const struct error *error = tags_write(aws, claims->group_arn, claims->tags, kept);
+    if (!error)
+        *claims = claims_of(claims->group_arn, kept, claims->owner);
+    return error;
+}

@@ -35,6 +35,12 @@ CHECKED const struct error *claims_read(struct aws *aws, const char *group_arn, 
 enum claim claim_held(const struct claims *claims, const char *name);
 bool is_claimed_by_others(const struct claims *claims, const char *name);
 
+/*
+ * A retained resource leaves its claims behind when its stack is deleted, and nobody would ever drop them. If
+ * another stack claims one of the named things, this removes the claims of the stacks that are gone.
+ */
+CHECKED const struct error *claims_drop_abandoned(struct aws *aws, struct claims *claims, const cJSON *names);
+
 /* The group's tags after the owner makes, finds and drops the named things. Each list may be NULL. */
 cJSON *claims_changed(const struct claims *claims, const cJSON *made, const cJSON *found,
                       const cJSON *dropped);

@@ -113,7 +113,9 @@ const struct error *group_targets_release(struct run *run, struct group_targets 
     if (least == CLAIM_FOUND && !is_anonymous(group))
         warn_of_unclaimed(run, group, targets);
     const cJSON *own = group_targets_claimed(group, targets, least);
-    const struct error *error = deregister_unshared(run->aws, group, own);
+    const struct error *error = claims_drop_abandoned(run->aws, &group->claims, target_names(own));
+    if (!error)
+        error = deregister_unshared(run->aws, group, own);
     if (!error)
         error = claims_write(run->aws, &group->claims, NULL, NULL, target_names(targets));
     if (error || json_is_empty(targets_among(own, group->registered)))

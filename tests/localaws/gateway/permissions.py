@@ -205,6 +205,7 @@ BY_OPERATION = {
     "DescribeServiceDeployments": _ecs_history,
     "DescribeServiceRevisions": _ecs_history,
     "ListServiceDeployments": _ecs_history,
+    "ListStacks": _unscoped,
 }
 
 BY_SERVICE = {

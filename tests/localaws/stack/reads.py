@@ -20,6 +20,12 @@ class StackReads:
             return {"Stacks": [_stack(self._find(request["StackName"]))]}
         return {"Stacks": [_stack(each) for each in self._records if each.status != "DELETE_COMPLETE"]}
 
+    def list_stacks(self, request: Json) -> Json:
+        wanted = request.get("StackStatusFilter")
+        members = ("StackId", "StackName", "StackStatus", "CreationTime")
+        stacks = [_stack(each) for each in self._records if not wanted or each.status in wanted]
+        return {"StackSummaries": [{name: stack[name] for name in members} for stack in stacks]}
+
     def describe_stack_resource(self, request: Json) -> Json:
         stack, name = self._find(request["StackName"]), request["LogicalResourceId"]
         if name not in stack.shown:
