@@ -50,6 +50,7 @@ Parameters:
   LogRetentionDays:
     Type: Number
     Description: How long the function's log is kept
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
     Default: 90
 
 Conditions:

@@ -7,6 +7,11 @@ enum {
     LONGEST_VALUE = 1000
 };
 
+/* The control characters other than the tab and the line ends. */
+#define UNFIT_FOR_XML                                  \
+    "\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0c\x0e\x0f" \
+    "\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f"
+
 static const struct property properties[] = {
     {"Value", PROPERTY_TEXT, REQUIRED | VERBATIM | MAY_BE_EMPTY,
      .doc = "From 1 to 1,000 bytes, counted as JSON escapes them. Later changes are ignored"},
@@ -28,6 +33,9 @@ static struct progress apply(struct request *req)
     if (size < 1 || size > LONGEST_VALUE)
         return failed(error_new(
             "Value must be from 1 to 1,000 bytes, counted as JSON escapes them; it has %zu.", size));
+    if (value[strcspn(value, UNFIT_FOR_XML)])
+        return failed(error_new("Value has a control character. It becomes the physical id, where that would "
+                                "keep CloudFormation from listing the stack's events."));
     return done_with(req, value, json_of("Value", value));
 }
 

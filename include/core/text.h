@@ -29,6 +29,8 @@ const char *text_after_last(const char *text, char separator);
 const char *text_or(const char *text, const char *fallback);
 /* At most `limit` bytes, cut between characters and marked with "..." when something is missing. */
 const char *text_shorten(const char *text, size_t limit);
+/* The text on one line, with each control character spelled out, as in \n or \x1b. */
+const char *text_escape_controls(const char *text);
 /* "1 task", "2 tasks". */
 const char *text_count(long count, const char *noun);
 /* The first `digits` (at most 64) lower-case hex digits of the text's SHA-256. */

@@ -45,26 +45,13 @@ static const char *timestamp(void)
     return text_format("%s.%03ldZ", seconds, now.tv_nsec / 1000000);
 }
 
-/* A line break in a user's text would otherwise start an entry of the user's own making. */
-static const char *on_one_line(const char *text)
-{
-    struct buffer line = {0};
-    for (; *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte < ' ' || byte == 0x7f)
-            buffer_add(&line, byte == '\n' ? "\\n" : text_format("\\x%02x", byte));
-        else
-            buffer_add_bytes(&line, text, 1);
-    }
-    return buffer_text(&line);
-}
-
 static const char *entry(enum log_level level, const char *message)
 {
     if (text_equal_any_case(getenv("AWS_LAMBDA_LOG_FORMAT"), "JSON"))
         return json_print(json_of("timestamp", timestamp(), "level", level_names[level], "requestId",
                                   current_request_id, "message", message));
-    return on_one_line(
+    /* A line break in a user's text would otherwise start an entry of the user's own making. */
+    return text_escape_controls(
         text_format("%s %s %s %s", timestamp(), current_request_id, level_names[level], message));
 }
 

@@ -191,3 +191,18 @@ const char *buffer_text(const struct buffer *buffer)
 {
     return buffer->bytes ? buffer->bytes : "";
 }
+
+const char *text_escape_controls(const char *text)
+{
+    struct buffer line = {0};
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte == '\n')
+            buffer_add(&line, "\\n");
+        else if (byte < ' ' || byte == 0x7f)
+            buffer_add(&line, text_format("\\x%02x", byte));
+        else
+            buffer_add_bytes(&line, text, 1);
+    }
+    return buffer_text(&line);
+}

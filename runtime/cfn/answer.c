@@ -55,7 +55,9 @@ const char *answer_body(const struct event *event, struct verdict verdict)
         echo(body, *name, json_text(event->json, *name), 512);
 
     if (!success) {
-        json_set_text(body, "Reason", utf8_repair(text_or(verdict.reason, "No reason was given.")));
+        /* One control character in a Reason makes every later read of the stack's events fail. */
+        const char *reason = text_escape_controls(text_or(verdict.reason, "No reason was given."));
+        json_set_text(body, "Reason", utf8_repair(reason));
         return print_cutting(body, body, "Reason");
     }
     const char *printed = print_cutting(body, json_set(body, "Data", verdict.data), "Warnings");

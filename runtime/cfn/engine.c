@@ -111,7 +111,7 @@ static struct verdict succeed(const struct context *context)
     json_each(attribute, context->attributes)
         json_set(data, attribute->string, attribute);
     if (!context->type->is_offline)
-        json_set_text(data, "Warnings", json_join(context->loop.warnings, " | "));
+        json_set_text(data, "Warnings", text_escape_controls(json_join(context->loop.warnings, " | ")));
     return (struct verdict){
         .kind = VERDICT_SUCCESS, .id = text_or(context->id, context->request.id), .data = data};
 }

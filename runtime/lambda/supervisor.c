@@ -101,7 +101,10 @@ static bool receive_invocation(struct channel *channel, struct invocation *invoc
 
 static _Noreturn void be_the_worker(const struct supervisor *supervisor, int socket)
 {
-    /* A worker must never go on changing things once nobody is left to answer for it. */
+    /*
+     * A worker must never go on changing things once nobody is left to answer for it. Lambda refuses this
+     * call, which does no harm: it ends every process when the runtime exits.
+     */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     struct channel channel = {.socket = socket, .deadline = NO_DEADLINE};
     struct arena_mark mark = arena_mark();

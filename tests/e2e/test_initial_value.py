@@ -31,7 +31,7 @@ def test_the_first_value_outlasts_updates_and_rollbacks_without_a_call_to_aws(aw
 
 
 def test_the_value_is_kept_exactly(aws):
-    for value in (" ", " padded\n", 'a"b\\c\t', "é☃𝄞", "007", "x" * 1000, '"' * 500, "é" * 500, "\x01" * 166):
+    for value in (" ", " padded\n", 'a"b\\c\t', "é☃𝄞", "007", "x" * 1000, '"' * 500, "é" * 500, "\t" * 500):
         assert returned(create(aws, value).edit("Initial", Value="later")) == (value, value)
 
 
@@ -39,6 +39,10 @@ def test_a_value_outside_the_limits_is_refused_with_its_size(aws):
     for value, size in (("", 0), ("x" * 1001, 1001), ('"' * 501, 1002), ("\x01" * 167, 1002)):
         stack = create(aws, value)
         assert stack.status == "ROLLBACK_COMPLETE" and f"it has {size}." in stack.reason()
+
+
+def test_a_control_character_is_refused_since_it_would_break_the_stacks_events(aws):
+    assert "Value has a control character" in create(aws, "red\x1b[31m").reason()
 
 
 def test_a_list_or_a_secret_is_refused(aws):

@@ -142,6 +142,7 @@ TEST(an_unknown_property_is_met_with_the_nearest_name)
 {
     assert_contains(mistakes_in("'Lables':1"), "Lables is not a known property. Did you mean Labels?");
     assert_contains(mistakes_in("'Cluster':1"), "Did you mean ClusterName?");
+    assert_false(text_contains(mistakes_in("'Banana':1"), "Did you mean"));
     assert_contains(mistakes_in("'Wait':{'ServiceToken':1}"), "Wait.ServiceToken is not a known property");
     assert_lacks(mistakes_in("'Ec2TagSets':1"), "mean Ec2TagSet");
 }
