@@ -13,7 +13,7 @@ from compatibility import recordings
 from compatibility.case import Case
 from compatibility.cases import CASES
 from compatibility.histories import HISTORIES, History
-from compatibility.stage import PROVIDER_PARAMETERS
+from compatibility.stage import PROVIDER_PARAMETERS, SWITCHES
 from localaws.account import LocalAws
 from localaws.stack.template import Json
 
@@ -22,7 +22,7 @@ RELEASED_VERSION = 1
 
 def record(story: Case | History) -> Json:
     print(story.name)
-    with LocalAws(provider_parameters=PROVIDER_PARAMETERS) as aws:
+    with LocalAws(SWITCHES, provider_parameters=PROVIDER_PARAMETERS) as aws:
         recorded = story.run(aws)
         aws.verify()
     return recorded

@@ -1,9 +1,9 @@
 import pytest
 
-from compatibility.stage import PROVIDER_PARAMETERS
+from compatibility.stage import PROVIDER_PARAMETERS, SWITCHES
 
 
 @pytest.fixture
 def aws(make_aws):
-    """With the usual switches only, since the fixtures were captured under those."""
-    return make_aws(provider_parameters=PROVIDER_PARAMETERS)
+    """With the switches under which the fixtures were captured."""
+    return make_aws(SWITCHES, provider_parameters=PROVIDER_PARAMETERS)

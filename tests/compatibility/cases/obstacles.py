@@ -30,6 +30,8 @@ def switch(play: Play, **switches: Any) -> None:
 
 
 def hide_listeners(play: Play) -> None:
+    elbv2 = play.cloud.elbv2
+    elbv2.made_at |= dict.fromkeys(elbv2.listeners, play.clock.now())
     switch(play, new_route_lag_seconds=86_400)
 
 
