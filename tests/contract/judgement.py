@@ -13,8 +13,7 @@ def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) ->
         wrong = [str(each) for each in differences(outcome.state, clean.state)]
         left = [each for given in outcome.attributes for each in differences(given, clean.attributes[0])]
         wrong += [f"attribute {each}" for each in left if not _could_not_be_read(scenario, each, outcome)]
-        again = _rollback_looks_like_an_update(scenario, fault)
-        if outcome.deployments not in (clean.deployments, clean.deployments + again):
+        if outcome.deployments != clean.deployments:
             wrong.append(f"{outcome.deployments} deployments were made, not {clean.deployments}")
     elif outcome.status in ROLLED_BACK and fault.kind in FATAL:
         left = (
@@ -22,8 +21,6 @@ def judge(scenario: Scenario, fault: Fault, outcome: Outcome, clean: Outcome) ->
             if _stays_after_traffic_moved(scenario, outcome, clean)
             else differences(outcome.state, outcome.earlier)
         )
-        if _update_looks_like_a_rollback(scenario, fault):
-            left = [each for each in left if not _is_as_in(clean, each, outcome)]
         wrong = [str(each) for each in left if not _stays_after_adoption(scenario, each, outcome, clean)]
     else:
         wrong = [f"it should have ended in {clean.status}"]
@@ -58,17 +55,3 @@ def _could_not_be_read(scenario: Scenario, attribute: Difference, outcome: Outco
     """A group reads its pair only for the pre-flight checks, which a denial turns into a warning."""
     is_of_the_pair = scenario.subject.name == "EcsDeploymentGroup" and "TargetGroup" in attribute.path
     return is_of_the_pair and attribute.found == "" and "AccessDenied" in outcome.warnings
-
-
-def _update_looks_like_a_rollback(scenario: Scenario, fault: Fault) -> bool:
-    """An Update that is cancelled before it first sees its stack cannot tell itself from its own rollback.
-
-    Both then run at once, and either may write last.
-    """
-    is_an_update = scenario.ends_in == "UPDATE_COMPLETE" and scenario.title != "rename"
-    return is_an_update and fault == Fault("cancel", "DescribeStacks", 1)
-
-
-def _rollback_looks_like_an_update(scenario: Scenario, fault: Fault) -> bool:
-    """Only DescribeStacks tells them apart. An Update deploys the old release; a rollback stops the new."""
-    return scenario.name == "EcsDeployment-rollback" and fault == Fault("deny", "DescribeStacks", 1)

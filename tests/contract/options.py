@@ -6,6 +6,7 @@ import pytest
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("fault sweep")
     group.addoption("--full-sweep", action="store_true", help="try every fault at every call, not a sample")
+    group.addoption("--sweep-kinds", help="only these kinds of fault, such as stale,edit")
     group.addoption("--sweep-seed", type=int, default=1, help="chooses the sample")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from contract.other_writer import OtherWriter
 from contract.scenarios import Scenario
 from contract.site import Site
 from localaws.account import LocalAws
@@ -15,10 +16,16 @@ from localaws.stack.stack import StackEvent
 from localaws.stack.template import Json
 from localaws.switches import Switches
 
-Kind = Literal["throttle", "server_error", "drop_reply", "deny", "kill", "cancel", "in turn", "at once"]
+Kind = Literal[
+    "throttle", "server_error", "drop_reply", "stale", "edit", "overwrite",
+    "deny", "kill", "cancel", "in turn", "at once",
+]  # fmt: skip
 PASSING: tuple[Kind, ...] = ("throttle", "server_error", "drop_reply")
 FATAL: tuple[Kind, ...] = ("deny", "kill", "cancel")
 DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
+ROUTE_WRITES = ("ModifyListener", "ModifyRule")
+STALE_SECONDS = 20
+"""A stale reply misses the last change to it, if that is no older than this."""
 VARYING = ("Id", "DeploymentId", "Warnings")
 
 
@@ -65,6 +72,9 @@ def run(scenario: Scenario, switches: Switches, fault: Fault | None = None) -> O
 def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
     site.cloud.settle()
     earlier = site.cloud.snapshot()
+    if fault and fault.kind == "stale":
+        site.gateway.remember()
+    writer = OtherWriter(site)
     only_the_rollback = scenario.ends_in == "UPDATE_ROLLBACK_COMPLETE"
     calls: list[Call] = []
 
@@ -73,7 +83,7 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
             site.aws.cloudformation.on_event = lambda _: None
             site.gateway.inject("before", always=True, run=calls.append)
             if fault:
-                _plan(site, fault)
+                _plan(site, fault, writer)
 
     site.aws.cloudformation.on_event = begin
     scenario.start(site)
@@ -82,6 +92,7 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
         site.delete()
     elif status == "UPDATE_ROLLBACK_FAILED" and only_the_rollback:
         _continue_rollback(site)
+    lost_edits = writer.take_edits_back()
     return Outcome(
         status=site.stack.status,
         reason=reason,
@@ -92,16 +103,36 @@ def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
         deployments=sum(not each.rolls_back for each in site.cloud.codedeploy.deployments.values()),
         attributes=_last_attributes(site),
         warnings=" ".join(each.attributes.get("Warnings", "") for each in site.stack.resources.values()),
-        problems=_broken_rules(site),
+        problems=_broken_rules(site) + [f"somebody else's edit of {arn} was lost" for arn in lost_edits],
     )
 
 
 def faults_of(clean: Outcome) -> list[Fault]:
-    at_calls = [Fault(kind, *place) for place in _places(clean.calls) for kind in (*PASSING, *FATAL)]
+    writes_routes = any(_writes_actions(call) for call in clean.calls)
+    at_calls = [
+        Fault(kind, call.operation, nth)
+        for call, nth in _places(clean.calls)
+        for kind in _kinds_at(call, writes_routes)
+    ]
     return [*map(Fault, DUPLICATES), *at_calls]
 
 
-def _places(calls: list[Call]) -> Iterator[tuple[str, int]]:
+def _writes_actions(call: Call) -> bool:
+    return call.operation in ROUTE_WRITES and bool({"Actions", "DefaultActions"} & call.params.keys())
+
+
+def _kinds_at(call: Call, writes_routes: bool) -> Iterator[Kind]:
+    yield from (*PASSING, *FATAL)
+    if not call.is_write:
+        yield "stale"
+    # Nothing can save an edit that comes between the last read and the write itself.
+    if _writes_actions(call):
+        yield "overwrite"
+    elif writes_routes:
+        yield "edit"
+
+
+def _places(calls: list[Call]) -> Iterator[tuple[Call, int]]:
     """Every call, except that a read which repeats with no write in between counts only twice."""
     made: Counter[str] = Counter()
     repeats: Counter[str] = Counter()
@@ -111,10 +142,10 @@ def _places(calls: list[Call]) -> Iterator[tuple[str, int]]:
         made[call.operation] += 1
         repeats[key := f"{call.operation} {call.params}"] += 1
         if repeats[key] <= 2:
-            yield call.operation, made[call.operation]
+            yield call, made[call.operation]
 
 
-def _plan(site: Site, fault: Fault) -> None:
+def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
     def cancel(_: Call) -> None:
         if site.stack.is_going_forward:
             site.stack.interrupt()
@@ -130,6 +161,13 @@ def _plan(site: Site, fault: Fault) -> None:
             # Throttled too, so that the rollback overtakes the request while that backs off.
             inject("before", run=cancel)
             inject("throttle")
+        case "stale":
+            inject("stale", within=STALE_SECONDS)
+        case "edit":
+            inject("before", run=lambda _: writer.edit_foreign_routes())
+        case "overwrite":
+            inject("before", run=writer.read)
+            inject("after", run=lambda _: writer.write_old_copy())
         case _:
             inject(fault.kind, always=fault.lasts)
 

@@ -30,6 +30,10 @@ def assert_survives(scenario, switches, choose):
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
     def choose(faults):
+        if kinds := request.config.getoption("--sweep-kinds"):
+            faults = [each for each in faults if each.kind in kinds.split(",")]
+        if not faults:
+            pytest.skip("it has no such fault")
         if request.config.getoption("--full-sweep"):
             return faults
         chance = random.Random(f"{request.config.getoption('--sweep-seed')} {request.node.name}")
@@ -51,6 +55,10 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         # A rollback gave up at the first denial, and left a rule that no later event would remove.
         ("TargetGroupAssociation-rollback", "deny", "DeleteRule"),
         ("BlueGreenListenerRule-rollback", "deny", "ModifyRule"),
+        # An Update that first saw its stack after the rollback had begun was taken for that rollback.
+        ("BlueGreenListenerRule-update", "cancel", "DescribeStacks"),
+        # A rollback that could not read its stack at once was taken for an Update.
+        ("EcsDeployment-rollback", "deny", "DescribeStacks"),
         # One denial left borrowed instances running.
         ("EcsDeployment-surge", "deny", "TerminateInstanceInAutoScalingGroup"),
     ],
