@@ -36,6 +36,12 @@ Parameters:
       The task and execution roles that the provider may pass to ECS. Wildcards are allowed. Only when this is
       set may the provider write services and register task definitions
     Default: ""
+  NotificationTopicArn:
+    Type: String
+    Description: An SNS topic that hears of each failure, each warning and each deployment that awaits approval
+    AllowedPattern: "(arn:[a-z-]+:sns:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]{1,256})?"
+    ConstraintDescription: must be empty or the ARN of a standard SNS topic, not a FIFO one
+    Default: ""
   PermissionsBoundaryArn:
     Type: String
     Description: A managed policy to set as the permissions boundary of the function's role
@@ -56,6 +62,7 @@ Parameters:
 Conditions:
   HasName: !Not [!Equals [!Ref Name, ""]]
   HasBoundary: !Not [!Equals [!Ref PermissionsBoundaryArn, ""]]
+  HasTopic: !Not [!Equals [!Ref NotificationTopicArn, ""]]
   ServicesAreAllowed: !Not [!Equals [!Join ["", !Ref TaskRoleArns], ""]]
   SurgeIsAllowed: !Equals [!Ref AllowSurge, "true"]
 
@@ -86,6 +93,9 @@ Resources:
       MemorySize: 128
       Timeout: 900
       Role: !GetAtt Role.Arn
+      Environment:
+        Variables:
+          NOTIFICATION_TOPIC_ARN: !Ref NotificationTopicArn
       LoggingConfig:
         LogGroup: !Ref LogGroup
 
@@ -129,6 +139,13 @@ Resources:
                   - HasName
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${Name}
                   - !Sub arn:${AWS::Partition}:lambda:${AWS::Region}:${AWS::AccountId}:function:${AWS::StackName}
+              - !If
+                - HasTopic
+                - Sid: Notify
+                  Effect: Allow
+                  Action: sns:Publish
+                  Resource: !Ref NotificationTopicArn
+                - !Ref AWS::NoValue
               - Sid: NoticeRollbacksAndCancels
                 Effect: Allow
                 Action:

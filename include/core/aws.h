@@ -16,7 +16,8 @@ enum aws_service {
     AWS_CODEDEPLOY,
     AWS_ECS,
     AWS_ELB,
-    AWS_LAMBDA
+    AWS_LAMBDA,
+    AWS_SNS
 };
 
 /* What a call, or a function made of calls, comes back with. */

@@ -56,6 +56,8 @@ struct run {
 void run_note(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Goes to the log, and to whoever asked for the work, once. */
 void run_warn(struct run *run, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Tells people at once that the work needs them, and only once for each text. */
+void run_notify(struct run *run, const char *headline, const char *text);
 
 /* Seconds since the epoch. */
 long run_now(const struct run *run);

@@ -13,6 +13,7 @@ static const struct service services[] = {
                  "AWS_ENDPOINT_URL_ELASTIC_LOAD_BALANCING_V2", "Marker", "NextMarker", true},
     [AWS_LAMBDA] = {"lambda", PROTOCOL_REST, "2015-03-31", "AWS_ENDPOINT_URL_LAMBDA", "Marker", "NextMarker",
                     false},
+    [AWS_SNS] = {"sns", PROTOCOL_QUERY, "2010-03-31", "AWS_ENDPOINT_URL_SNS", "NextToken", "NextToken", true},
 };
 
 const struct service *service_of(enum aws_service service)

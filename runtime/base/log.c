@@ -14,6 +14,7 @@ enum {
 
 static const char *const level_names[] = {"DEBUG", "INFO", "WARN", "ERROR", "FATAL"};
 static char current_request_id[128] = "-";
+static char current_stack[129];
 static void (*diversion)(enum log_level level, const char *message);
 
 void log_divert(void (*receive)(enum log_level level, const char *message))
@@ -24,6 +25,12 @@ void log_divert(void (*receive)(enum log_level level, const char *message))
 void log_set_request_id(const char *request_id)
 {
     (void)snprintf(current_request_id, sizeof current_request_id, "%s", request_id);
+    log_set_stack("");
+}
+
+void log_set_stack(const char *name)
+{
+    (void)snprintf(current_stack, sizeof current_stack, "%s", name);
 }
 
 static bool is_wanted(enum log_level level)
@@ -49,10 +56,11 @@ static const char *entry(enum log_level level, const char *message)
 {
     if (text_equal_any_case(getenv("AWS_LAMBDA_LOG_FORMAT"), "JSON"))
         return json_print(json_of("timestamp", timestamp(), "level", level_names[level], "requestId",
-                                  current_request_id, "message", message));
+                                  current_request_id, "stack", text_or(current_stack, "-"), "message",
+                                  message));
     /* A line break in a user's text would otherwise start an entry of the user's own making. */
-    return text_escape_controls(
-        text_format("%s %s %s %s", timestamp(), current_request_id, level_names[level], message));
+    return text_escape_controls(text_format("%s %s %s [%s] %s", timestamp(), current_request_id,
+                                            level_names[level], text_or(current_stack, "-"), message));
 }
 
 void log_line(enum log_level level, const char *format, ...)

@@ -11,6 +11,8 @@ enum log_level {
 };
 
 void log_set_request_id(const char *request_id);
+/* Each line names this stack, until the next request id. */
+void log_set_stack(const char *name);
 /* From now on each message goes to this function, and no longer to standard output. */
 void log_divert(void (*receive)(enum log_level level, const char *message));
 void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,6 +1,7 @@
 /* Everything about one request that the files of this folder share. A resource type sees only `request`. */
 #pragma once
 
+#include "base/invocation.h"
 #include "cfn/event.h"
 #include "steps/loop.h"
 
@@ -8,6 +9,7 @@ struct context {
     struct request request; /* first, so that the request_ functions find the context */
     struct loop loop;
     const struct resource_type *type;
+    const struct invocation *invocation;
     const struct event *event;
     const char *stack_id;
     bool may_not_give_up; /* set in this step by rollback_must_finish */

@@ -1,7 +1,9 @@
 #include "cfn/engine.h"
 
+#include "base/log.h"
 #include "cfn/catalogue.h"
 #include "cfn/hand_over.h"
+#include "cfn/notification.h"
 #include "cfn/rollback.h"
 #include "cfn/schedule.h"
 #include "cfn/second_look.h"
@@ -86,6 +88,12 @@ static const struct error *hand_over(void *subject)
     return hand_over_send(subject);
 }
 
+static void tell_people(void *subject, const char *headline, const char *text)
+{
+    const struct context *context = subject;
+    notify(context->loop.aws.platform, context->invocation, context->event, headline, text);
+}
+
 static struct work work_of(struct context *context)
 {
     struct work work = {
@@ -95,6 +103,7 @@ static struct work work_of(struct context *context)
         .cancellation = cancellation,
         .is_patient = could_get_stack_stuck,
         .hand_over = hand_over,
+        .notify = tell_people,
     };
     if (context->request.type == REQUEST_DELETE)
         work.step = remove_resource;
@@ -105,15 +114,18 @@ static struct work work_of(struct context *context)
 
 static struct verdict succeed(const struct context *context)
 {
+    struct verdict verdict = {
+        .kind = VERDICT_SUCCESS, .id = context->request.id, .warnings = context->loop.warnings};
     if (context->request.type == REQUEST_DELETE)
-        return (struct verdict){.kind = VERDICT_SUCCESS, .id = context->request.id};
+        return verdict;
     cJSON *data = json_object();
     json_each(attribute, context->attributes)
         json_set(data, attribute->string, attribute);
     if (!context->type->is_offline)
         json_set_text(data, "Warnings", text_escape_controls(json_join(context->loop.warnings, " | ")));
-    return (struct verdict){
-        .kind = VERDICT_SUCCESS, .id = text_or(context->id, context->request.id), .data = data};
+    verdict.id = text_or(context->id, context->request.id);
+    verdict.data = data;
+    return verdict;
 }
 
 static struct verdict fail(const struct context *context, struct outcome outcome)
@@ -159,7 +171,7 @@ static struct request request_of(const struct event *event, struct loop *loop)
         .expects_cleanup = event->source == EVENT_CLOUDFORMATION,
         .id = event->type == REQUEST_CREATE ? "" : event->physical_id,
         .owner = event->owner,
-        .stack_name = text_field(json_text(event->json, "StackId"), '/', 1),
+        .stack_name = event_stack_name(event),
         .logical_id = loop->name,
         .request_id = json_text(event->json, "RequestId"),
         .run = &loop->run,
@@ -200,10 +212,12 @@ struct verdict engine_run(const struct platform *platform, const struct resource
     if (event.flaw)
         return verdict_refused(&event, event.flaw->message);
 
+    log_set_stack(event_stack_name(&event));
     struct context context = {
         .loop.aws = aws_from_environment(platform, invocation->function_arn, invocation->trace_id),
-        .loop.name = text_or(json_text(event.json, "LogicalResourceId"), "Terraform"),
+        .loop.name = event_logical_id(&event),
         .loop.schedule = schedule_of(&event, invocation),
+        .invocation = invocation,
         .event = &event,
         .stack_id = json_text(event.json, "StackId"),
     };

@@ -18,12 +18,28 @@ static const char *owner_of(const char *stack, const char *resource)
     return text_format("%s-%s", text_digest(stack, OWNER_DIGITS), text_digest(resource, OWNER_DIGITS));
 }
 
+static const char *const request_names[] = {"Create", "Update", "Delete"};
+
+const char *event_request_name(const struct event *event)
+{
+    return request_names[event->type];
+}
+
+const char *event_logical_id(const struct event *event)
+{
+    return text_or(json_text(event->json, "LogicalResourceId"), "Terraform");
+}
+
+const char *event_stack_name(const struct event *event)
+{
+    return text_field(json_text(event->json, "StackId"), '/', 1);
+}
+
 static bool read_request_type(const char *name, enum request_type *type)
 {
-    static const char *const names[] = {"Create", "Update", "Delete"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(request_names); i++) {
         *type = (enum request_type)i;
-        if (text_equal_any_case(text_trim(name), names[i]))
+        if (text_equal_any_case(text_trim(name), request_names[i]))
             return true;
     }
     *type = REQUEST_CREATE;

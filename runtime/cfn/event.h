@@ -33,6 +33,13 @@ struct event {
     const struct error *flaw;
 };
 
+/* "Create", "Update" or "Delete". */
+const char *event_request_name(const struct event *event);
+/* "Terraform" on that route. */
+const char *event_logical_id(const struct event *event);
+/* "" on Terraform's route. */
+const char *event_stack_name(const struct event *event);
+
 struct event event_read(const char *payload, size_t length);
 /* Only what is needed to answer. Its cost stays small whatever the properties hold. */
 struct event event_read_envelope(const char *payload, size_t length);

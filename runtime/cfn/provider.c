@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cfn/answer.h"
+#include "cfn/notification.h"
 #include "cfn/schedule.h"
 
 static struct invocation_result function_error(const char *message)
@@ -12,9 +13,8 @@ static struct invocation_result function_error(const char *message)
 
 static const char *title_of(const struct event *event)
 {
-    static const char *const types[] = {"Create", "Update", "Delete"};
-    return text_format("%s: %s of %s", text_or(json_text(event->json, "LogicalResourceId"), "Terraform"),
-                       types[event->type], event->resource_type);
+    return text_format("%s: %s of %s", event_logical_id(event), event_request_name(event),
+                       event->resource_type);
 }
 
 static struct verdict obtain_verdict(const struct event *event, delegate work,
@@ -48,12 +48,20 @@ static struct invocation_result answer_cloudformation(const struct platform *pla
     return undelivered ? function_error(undelivered->message) : (struct invocation_result){.response = body};
 }
 
+static struct invocation_result answer_terraform(struct verdict verdict)
+{
+    if (verdict.kind != VERDICT_SUCCESS)
+        return function_error(verdict.reason);
+    return (struct invocation_result){.response = json_print(verdict.data ? verdict.data : json_object())};
+}
+
 struct invocation_result provider_serve(const struct platform *platform, delegate work,
                                         const struct invocation *invocation)
 {
     struct event event = event_read_envelope(invocation->payload, invocation->length);
     if (event.source == EVENT_UNUSABLE)
         return function_error(event.flaw->message);
+    log_set_stack(event_stack_name(&event));
     const struct error *bad_url =
         event.source == EVENT_CLOUDFORMATION ? answer_check_url(event.response_url) : NULL;
     if (bad_url)
@@ -62,10 +70,12 @@ struct invocation_result provider_serve(const struct platform *platform, delegat
     log_line(LOG_INFO, "%s %s (cfn-bluegreen " CFN_BLUEGREEN_VERSION ")", title_of(&event),
              json_get(event.json, HAND_OVER_MEMBER) ? "continues" : "begins");
     struct verdict verdict = obtain_verdict(&event, work, invocation);
+    struct invocation_result result;
     if (event.source == EVENT_CLOUDFORMATION)
-        return answer_cloudformation(platform, &event, verdict, invocation->deadline);
-    if (verdict.kind == VERDICT_SUCCESS)
-        return (struct invocation_result){.response =
-                                              json_print(verdict.data ? verdict.data : json_object())};
-    return function_error(verdict.reason);
+        result = answer_cloudformation(platform, &event, verdict, invocation->deadline);
+    else
+        result = answer_terraform(verdict);
+    /* Only now, so that no stack waits for SNS. */
+    notify_of_verdict(platform, invocation, &event, verdict);
+    return result;
 }

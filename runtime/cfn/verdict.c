@@ -31,6 +31,7 @@ const char *verdict_print(struct verdict verdict)
     cJSON *json = json_of("id", verdict.id, "reason", verdict.reason);
     json_set_int(json, "kind", verdict.kind);
     json_set(json, "data", verdict.data);
+    json_set(json, "warnings", verdict.warnings);
     return utf8_repair(json_print(json));
 }
 
@@ -40,5 +41,5 @@ struct verdict verdict_parse(const struct event *event, const char *text)
     if (!json)
         return verdict_failed(event, "The provider's worker sent a garbled result.", true);
     return (struct verdict){(enum verdict_kind)json_int(json, "kind"), json_text(json, "id"),
-                            json_text(json, "reason"), json_get(json, "data")};
+                            json_text(json, "reason"), json_get(json, "data"), json_get(json, "warnings")};
 }

@@ -14,6 +14,7 @@ struct verdict {
     const char *id;
     const char *reason;
     const cJSON *data;
+    const cJSON *warnings; /* of a success */
 };
 
 /*

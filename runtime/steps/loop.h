@@ -19,6 +19,8 @@ struct work {
     bool (*is_patient)(void *subject);
     /* Passes loop_save's result to another process. Needed only if the schedule has a hand-over. */
     const struct error *(*hand_over)(void *subject);
+    /* Delivers what run_notify is given. */
+    void (*notify)(void *subject, const char *headline, const char *text);
 };
 
 struct loop {

@@ -1,6 +1,7 @@
 /* What step.h offers to a step: the log, the clock and the deadline. */
 #include "base/log.h"
 #include "base/secrets.h"
+#include "state.h"
 #include "steps/loop.h"
 
 enum {
@@ -29,6 +30,26 @@ void run_warn(struct run *run, const char *format, ...)
     log_line(LOG_WARN, "%s: %s", loop->name, warning);
     if (json_count(loop->warnings, "") < MOST_WARNINGS)
         json_push_text(loop->warnings, warning);
+}
+
+struct notice_state {
+    cJSON *sent; /* digests of the texts */
+};
+
+void run_notify(struct run *run, const char *headline, const char *text)
+{
+    static const struct saved_field fields[] = {
+        SAVED("sent", struct notice_state, sent),
+        {0},
+    };
+    struct notice_state *state =
+        run_state(run, (struct saved_struct){"notices", sizeof(struct notice_state), fields});
+    const struct work *work = &loop_of(run)->work;
+    const char *digest = text_digest(text, 12);
+    if (!work->notify || json_has(state->sent, digest))
+        return;
+    json_push_text(state->sent, digest);
+    work->notify(work->subject, headline, text);
 }
 
 long run_now(const struct run *run)

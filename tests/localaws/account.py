@@ -86,11 +86,12 @@ class LocalAws:
         self.provider = stack
         self.service_token: str = stack.outputs["ServiceToken"]
         self._enforce_role()
+        configured = stack.resources["Function"].properties.get("Environment", {})
         self.function = Function(
             self.clock,
             self.service_token,
             self._command,
-            {**self.gateway.environment(), **self._variables},
+            {**self.gateway.environment(), **configured.get("Variables", {}), **self._variables},
             self._function_timeout or int(self._provider_property("Function", "Timeout")),
         )
         InvokeApi(self.function, self.gateway, self.clock)

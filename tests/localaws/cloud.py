@@ -20,6 +20,7 @@ from localaws.services.autoscaling import AutoScaling
 from localaws.services.codedeploy.model import CodeDeploy
 from localaws.services.ecs.model import Ecs
 from localaws.services.elbv2.model import Elbv2
+from localaws.services.sns import Sns
 from localaws.services.traffic_watch import Breach, TrafficWatch
 from localaws.services.validation import validate
 from localaws.switches import USUAL, Switches
@@ -61,12 +62,14 @@ class Cloud:
         self.ecs = Ecs(self)
         self.codedeploy = CodeDeploy(self)
         self.autoscaling = AutoScaling(self)
+        self.sns = Sns()
         # In the order in which one poll moves them, so that each sees what the one before it did.
         self.models: dict[str, Any] = {
             "autoscaling": self.autoscaling,
             "elbv2": self.elbv2,
             "ecs": self.ecs,
             "codedeploy": self.codedeploy,
+            "sns": self.sns,
         }
 
     def register(self, service: str, model: object) -> None:

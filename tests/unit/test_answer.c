@@ -33,7 +33,7 @@ TEST(a_reason_is_cut_no_more_than_it_has_to_be)
     for (int round = 0; round < 150; round++) {
         const char *reason = text_format("Why: %s", random_text(6000));
         const char *body = answer_body(&event, verdict_failed(&event, reason, true));
-        assert_cut_from(reason, json_text(sound(body), "Reason"), body);
+        assert_cut_from(text_escape_controls(reason), json_text(sound(body), "Reason"), body);
     }
 }
 

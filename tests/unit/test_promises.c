@@ -198,7 +198,9 @@ TEST(a_users_text_cannot_forge_a_log_line)
     answer_to(event);
     const cJSON *entry = json_parse(text_field(captured_log(), '\n', 0));
     assert_string_equal(json_text(entry, "level"), "INFO");
-    assert_string_equal(json_text(entry, "message"), "A\"}\r\nforged: Delete of Custom::Sample begins");
+    assert_string_equal(
+        json_text(entry, "message"),
+        "A\"}\r\nforged: Delete of Custom::Sample begins (cfn-bluegreen " CFN_BLUEGREEN_VERSION ")");
 }
 
 TEST(a_response_url_must_be_https_unless_aws_is_emulated)

@@ -201,6 +201,10 @@ def _lambda(cloud: Cloud, call: Call) -> Iterator[Permission]:
     yield Permission("lambda:InvokeFunction", f"{resource}:{qualifier}" if qualifier else resource)
 
 
+def _sns(cloud: Cloud, call: Call) -> Iterator[Permission]:
+    yield Permission(f"sns:{call.operation}", call.params["TopicArn"])
+
+
 BY_OPERATION = {
     "DescribeServiceDeployments": _ecs_history,
     "DescribeServiceRevisions": _ecs_history,
@@ -215,4 +219,5 @@ BY_SERVICE = {
     "ecs": _ecs,
     "elbv2": _elbv2,
     "lambda": _lambda,
+    "sns": _sns,
 }
