@@ -1,5 +1,6 @@
 /* Custom::TargetGroupAssociation. */
 #include "bluegreen/attach.h"
+#include "bluegreen/ecs_routes.h"
 #include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "phases.h"
@@ -65,7 +66,7 @@ static struct progress read_pair(void *subject)
     const struct error *error = pair_require(req, load_balancer_in(req->properties), &association->pair);
     if (error)
         return failed(error);
-    return await_return_to_pair(req, &association->pair);
+    return await_settled_pair(req, &association->pair);
 }
 
 static const struct error *check_new_pair(struct request *req, const struct pair *pair)
@@ -146,6 +147,23 @@ static struct progress await_load_balancer(void *subject)
     return done();
 }
 
+static bool is_under_ecs(const void *subject)
+{
+    return is_under_ecs_blue_green(&((const struct association *)subject)->pair);
+}
+
+static struct progress check_shifted(void *subject)
+{
+    struct association *association = subject;
+    json_each(listener, association->listeners) {
+        struct reply routes = routes_of_listener(association->req->aws, json_text(listener, ""));
+        if (routes.error)
+            return failed(routes.error);
+        warn_of_unshifted_routes(association->req, &association->pair, routes.body);
+    }
+    return done();
+}
+
 /* The old pair goes first: an action with three groups would fail any deployment that began meanwhile. */
 /* clang-format off */
 static const struct phase phases[] = {
@@ -155,6 +173,7 @@ static const struct phase phases[] = {
     {"attach",              attach,              NULL,                .starts_over = true},
     {"move-anchors",        move_anchors,        has_or_had_priority, .starts_over = true},
     {"await-load-balancer", await_load_balancer, NULL,                .starts_over = true},
+    {"check-shifted",       check_shifted,       is_under_ecs,        .starts_over = true},
     {0},
 };
 /* clang-format on */

@@ -1,5 +1,6 @@
 #include "resources/listener/routing.h"
 
+#include "bluegreen/ecs_routes.h"
 #include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "phases.h"
@@ -22,7 +23,7 @@ static struct progress read_pair(void *subject)
     const struct error *error = pair_require(job->req, load_balancer_of(job->parent), &job->pair);
     if (error)
         return failed(error);
-    return await_return_to_pair(job->req, &job->pair);
+    return await_settled_pair(job->req, &job->pair);
 }
 
 static struct progress confirm_writes(void *subject)
@@ -126,6 +127,20 @@ static struct progress update(void *subject)
     return route_update(job, tags.body);
 }
 
+static bool is_under_ecs(const void *subject)
+{
+    return is_under_ecs_blue_green(&((const struct job *)subject)->pair);
+}
+
+static struct progress check_shifted(void *subject)
+{
+    struct job *job = subject;
+    struct reply route = route_describe(job->req->aws, job_arn(job));
+    if (route.body)
+        warn_of_unshifted_routes(job->req, &job->pair, json_list_of(route.body));
+    return done_unless(downgrade_denial_to_warning(job->req->run, route.error));
+}
+
 /* Each write of the pair's action starts this over, so that it is confirmed against any deployment. */
 /* clang-format off */
 static const struct phase phases[] = {
@@ -134,6 +149,7 @@ static const struct phase phases[] = {
     {"find",           find,           NULL,                 .starts_over = true},
     {"create",         create,         is_missing,           .starts_over = true},
     {"update",         update,         is_yet_to_be_updated, .starts_over = true},
+    {"check-shifted",  check_shifted,  is_under_ecs,         .starts_over = true},
     {0},
 };
 /* clang-format on */

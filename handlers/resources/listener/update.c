@@ -1,5 +1,6 @@
 #include "resources/listener/update.h"
 
+#include "bluegreen/ecs_routes.h"
 #include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 #include "resources/listener/actions.h"
@@ -64,8 +65,8 @@ static struct reply actions_needed(struct job *job)
     if (is_on_empty_group || has_changed)
         return job_actions_to_write(job, is_on_empty_group);
 
-    /* CodeDeploy may drop the idle group's entry, which is no drift. Only a new pair is attached. */
-    if (!is_new_to_the_pair(job))
+    /* CodeDeploy may drop the idle group's entry, which is no drift. ECS cannot deploy without it. */
+    if (!is_new_to_the_pair(job) && !is_under_ecs_blue_green(&job->pair))
         return reply_of(NULL);
     struct reply actions = job_actions_to_write(job, false);
     if (json_count(forward_entries(actions.body), "") > json_count(forward_entries(present), ""))
