@@ -1,6 +1,7 @@
 #include "bluegreen/deploy/lineage.h"
 
 #include "services/deployment.h"
+#include "services/task_definition.h"
 
 enum {
     MOST_LINKS_FOLLOWED = 20
@@ -144,10 +145,11 @@ struct reply release_that_was_rolled_back(struct deploy *deploy)
     return latest;
 }
 
-/* Somebody else's deployment was the last to succeed, so what is live may be newer than the spec's release.
- */
-static bool another_released_last(const struct deploy *deploy)
+/* What is live may be newer than the spec's release, or is what a rollback to that release restored. */
+static bool live_release_has_precedence(const struct deploy *deploy, const char *live)
 {
+    if (task_definition_is_later(live, deploy->spec->appspec.release.task_definition))
+        return true;
     const cJSON *last = NULL;
     json_each(deployment, deploy->target.history) {
         if (deployment_has_failed(deployment) || deployment_is_rollback(deployment))
@@ -155,7 +157,10 @@ static bool another_released_last(const struct deploy *deploy)
         if (deployment_is_newer(deployment, last))
             last = deployment;
     }
-    return last && !is_marked_by(last, deploy->spec->marker.owner);
+    if (!last)
+        return false;
+    return !is_marked_by(last, deploy->spec->marker.owner) ||
+           text_equal(marker_of(last).to, deploy->spec->marker.to);
 }
 
 const struct error *release_is_unfinished(struct deploy *deploy, bool *answer)
@@ -171,7 +176,7 @@ const struct error *release_is_unfinished(struct deploy *deploy, bool *answer)
     struct marker marker = marker_of(latest.body);
     const char *live = release_in_service(service).task_definition;
     if (!text_equal(marker.to, deploy->spec->marker.to))
-        *answer = !another_released_last(deploy);
+        *answer = !live_release_has_precedence(deploy, live);
     else if (deployment_has_failed(latest.body))
         *answer = text_equal(marker_replaced_definition(marker, live), live);
     return NULL;

@@ -1,6 +1,7 @@
 #include "bluegreen/deploy/turn.h"
 
 #include "bluegreen/deploy/checks.h"
+#include "bluegreen/deploy/images.h"
 #include "bluegreen/deploy/lineage.h"
 #include "bluegreen/deployment_control.h"
 
@@ -43,6 +44,14 @@ static struct progress await_foreign(struct deploy *deploy, const cJSON *blocker
 
 static struct progress supersede_own(struct deploy *deploy, struct blocking_deployment own, bool is_needed)
 {
+    const char *id = deployment_id(own.deployment);
+    const char *waiting_for = text_format("this resource's earlier deployment %s to end", id);
+    /* A spec that goes on with the live task definition would bring the old one back if it stopped this. */
+    if (!*deploy->spec->appspec.release.task_definition && !own.is_in_termination_wait)
+        return wait_behind(deploy, id, waiting_for);
+    if (!own.is_in_termination_wait && deployment_is_going_forward(own.deployment))
+        images_note_superseded(deploy->run);
+
     const struct error *error = NULL;
     /* An earlier deployment is not given up for one that could not work. */
     if (is_needed)
@@ -55,8 +64,7 @@ static struct progress supersede_own(struct deploy *deploy, struct blocking_depl
         error = deploy_stop_earlier(deploy, deploy->target.group, own.deployment);
     if (error)
         return failed(error);
-    const char *id = deployment_id(own.deployment);
-    return wait_behind(deploy, id, text_format("this resource's earlier deployment %s to end", id));
+    return wait_behind(deploy, id, waiting_for);
 }
 
 /* A rollback that is continued after a failure is a new request for the same work. */
