@@ -1,6 +1,7 @@
 #include "bluegreen/pair.h"
 
 #include "bluegreen/controller.h"
+#include "bluegreen/how_to.h"
 #include "services/deployment_group.h"
 #include "services/forward.h"
 #include "services/routes.h"
@@ -207,7 +208,8 @@ static const struct error *check_may_leave(struct aws *aws, const char *referenc
         return targets.error;
     return error_new(
         "Target group %s has both traffic and targets, so the new pair cannot leave it out. Replace "
-        "the idle group in an update of its own, deploy, and then replace the other.",
+        "the idle group in an update of its own, deploy, and then replace the other: "
+        "see " HOW_TO_REPLACE_GROUPS ". For another load balancer, see " HOW_TO_REPLACE_SERVICE ".",
         target_group_name(arn));
 }
 

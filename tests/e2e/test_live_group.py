@@ -39,9 +39,12 @@ def under_ecs_blue_green(aws, count):
 @pytest.mark.parametrize("request_type", ["Create", "Update"])
 def test_a_mistyped_service_that_is_scaled_to_zero_keeps_its_traffic(make_aws, request_type):
     site = idle_after_a_swap(make_aws())
+    mistyped = like("Association", ECSService={"ClusterName": "main", "ServiceName": "wbe"})
     if request_type == "Create":
         site.update(Association=None)
-    site.update(Association=like("Association", ECSService={"ClusterName": "main", "ServiceName": "wbe"}))
+        site.update(Association=mistyped)
+    else:
+        assert "Keep the service's name" in site.failed_update(Association=mistyped)
     assert site.traffic() == {"green": 100}
 
 

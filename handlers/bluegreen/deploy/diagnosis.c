@@ -1,5 +1,6 @@
 #include "bluegreen/deploy/diagnosis.h"
 
+#include "bluegreen/how_to.h"
 #include "services/deployment.h"
 #include "services/target_group.h"
 
@@ -20,10 +21,13 @@ struct evidence {
 const struct error *deployment_failure(const cJSON *deployment)
 {
     const char *ending = json_is(deployment, "status", "Stopped") ? "was stopped" : "failed";
-    return error_new(
-        "Deployment %s %s (%s): %s", deployment_id(deployment), ending,
-        text_or(json_text(deployment, "errorInformation.code"), "no code"),
-        text_or(json_text(deployment, "errorInformation.message"), "CodeDeploy gave no reason."));
+    const char *advice = "";
+    if (json_is(deployment, "errorInformation.code", "ALARM_ACTIVE"))
+        advice = " (If the alarm was firing already, see " HOW_TO_PASS_AN_ALARM ".)";
+    return error_new("Deployment %s %s (%s): %s%s", deployment_id(deployment), ending,
+                     text_or(json_text(deployment, "errorInformation.code"), "no code"),
+                     text_or(json_text(deployment, "errorInformation.message"), "CodeDeploy gave no reason."),
+                     advice);
 }
 
 static bool was_stopped_on_purpose(const cJSON *task)

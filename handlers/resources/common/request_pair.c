@@ -3,9 +3,11 @@
 #include "bluegreen/agreement.h"
 #include "bluegreen/deployment_control.h"
 #include "bluegreen/ecs_routes.h"
+#include "bluegreen/how_to.h"
 #include "bluegreen/marker.h"
 #include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
+#include "resources/common/service_change.h"
 
 void pair_check_property(const cJSON *properties, struct mistakes *mistakes)
 {
@@ -42,9 +44,10 @@ static const struct error *check_member(const struct pair_member *member, const 
         return error_new("Target group %s does not exist. Correct TargetGroupArns.", member->reference);
     const char *attached_to = text_or(json_text(member->group, "LoadBalancerArns.0"), load_balancer_arn);
     if (!text_equal(attached_to, load_balancer_arn))
-        return error_new("Target group %s is attached to another load balancer, %s, and can have only "
-                         "one. Use a new pair of target groups.",
-                         target_group_name(member->arn), arn_resource(attached_to));
+        return error_new(
+            "Target group %s is attached to another load balancer, %s, and can have only "
+            "one. Use a new pair of target groups, with a new service: see " HOW_TO_REPLACE_SERVICE ".",
+            target_group_name(member->arn), arn_resource(attached_to));
     return NULL;
 }
 
@@ -68,6 +71,10 @@ const struct error *pair_require(struct request *req, const char *load_balancer_
     const struct error *error = pair_read_from(req, req->properties, pair);
     for (int i = 0; i < 2 && !error; i++)
         error = check_member(&pair->members[i], load_balancer_arn);
+    struct pair earlier = pair_named(json_get(req->old_properties, "TargetGroupArns"),
+                                     service_named_in(json_get(req->old_properties, "ECSService")));
+    if (!error)
+        error = check_service_change(req, earlier, pair);
     if (!error)
         warn_of_wrong_service(req, pair);
     return error;

@@ -3,6 +3,7 @@
 #include "bluegreen/propagation.h"
 #include "resources/common/ownership.h"
 #include "resources/common/request_pair.h"
+#include "resources/common/service_change.h"
 #include "resources/group/identity.h"
 #include "resources/group/pair_change.h"
 #include "resources/group/removal.h"
@@ -53,6 +54,12 @@ static cJSON *attributes_of(const struct request *req, const char *name, const c
     return values;
 }
 
+static struct pair earlier_pair(const struct request *req)
+{
+    const cJSON *settings = group_settings(req->old_properties);
+    return pair_named(group_target_groups(settings), group_service(settings));
+}
+
 /* Reads the pair, and runs the checks unless an earlier step has. The group itself works without the pair. */
 static struct progress run_checks(struct request *req, struct pair *pair, bool service_changes)
 {
@@ -67,7 +74,10 @@ static struct progress run_checks(struct request *req, struct pair *pair, bool s
     if (req->is_rollback || group_state(req)->is_checked)
         return done();
 
-    error = preflight_run(req->run, subject, check_mode_named(json_text(req->properties, "Preflight")));
+    if (subject.pair)
+        error = check_service_change(req, earlier_pair(req), pair);
+    if (!error)
+        error = preflight_run(req->run, subject, check_mode_named(json_text(req->properties, "Preflight")));
     group_state(req)->is_checked = !error;
     return await_new_route(req->run, done_unless(error));
 }

@@ -1,0 +1,87 @@
+#include "resources/common/service_change.h"
+
+#include "bluegreen/how_to.h"
+#include "bluegreen/live_images.h"
+#include "bluegreen/release.h"
+#include "resources/common/ownership.h"
+#include "services/deployment.h"
+#include "services/service_writes.h"
+#include "services/tags.h"
+
+static bool has_been_deployed_to(const cJSON *service)
+{
+    return is_deployment_id(json_text(service_primary(service), "externalId"));
+}
+
+static const struct error *check_target_group(const struct pair *earlier, const struct pair *pair)
+{
+    const char *live = pair_primary_group(earlier);
+    if (!pair_includes(pair, live) || same_target_group(live, pair_primary_group(pair)))
+        return NULL;
+    return error_new("Service %s runs in target group %s, and this update gives that pair to %s, which would "
+                     "start over in it. Keep the service's name and cluster, or give the new service a new "
+                     "pair: see " HOW_TO_REPLACE_SERVICE ".",
+                     service_title(earlier->service_ref), target_group_name(live),
+                     service_title(pair->service_ref));
+}
+
+static const struct error *check_images(struct aws *aws, const struct pair *earlier, const struct pair *pair)
+{
+    struct reply described = service_describe_in_full(aws, pair->service_ref);
+    /* Custom::BlueGreenService knows what its template has changed, and chooses the images by that. */
+    if (described.error || is_owned(tags_from_list(json_get(described.body, "tags"))))
+        return described.error;
+
+    struct image_sources sources = {.wanted = release_in_service(pair->service).task_definition,
+                                    .live = release_in_service(earlier->service).task_definition};
+    struct reply lost = images_to_keep(aws, sources);
+    if (json_is_empty(lost.body))
+        return lost.error;
+    return error_new(
+        "Service %s replaces %s, but not with its release: %s. Put the live images in the template, "
+        "and give the task definition's Custom::InitialValue a new logical id: see " HOW_TO_REPLACE_SERVICE
+        ".",
+        service_title(pair->service_ref), service_title(earlier->service_ref),
+        kept_images_summary(lost.body));
+}
+
+static const struct error *check_successor(struct aws *aws, struct pair earlier, const struct pair *pair)
+{
+    struct reply old = service_describe(aws, earlier.service_ref);
+    earlier.service = old.body;
+    /* The earlier name was a mistake, or its service is gone. */
+    if (!old.body || !pair_includes(&earlier, pair_primary_group(&earlier)))
+        return old.error;
+
+    const struct error *error = check_target_group(&earlier, pair);
+    if (error || !pair->service)
+        return error;
+    if (!has_been_deployed_to(earlier.service) || has_been_deployed_to(pair->service))
+        return NULL;
+    return check_images(aws, &earlier, pair);
+}
+
+/* Naming a service that had a generated name replaces it, and no old properties show that to an adoption. */
+static const struct error *check_adopted_for_present_service(const struct pair *pair)
+{
+    if (pair->service || pair->live_is_a_guess)
+        return NULL;
+    return error_new(
+        "Service %s does not exist, but the pair has targets. ECSService needs the name that the "
+        "running service has now, even a generated one. Do not give a native service another "
+        "ServiceName, which replaces it: see " HOW_TO_ADOPT ".",
+        service_title(pair->service_ref));
+}
+
+const struct error *check_service_change(struct request *req, struct pair earlier, const struct pair *pair)
+{
+    if (req->type == REQUEST_CREATE && json_flag(req->properties, "AdoptExisting"))
+        return check_adopted_for_present_service(pair);
+    if (req->type != REQUEST_UPDATE || req->is_rollback ||
+        same_service(earlier.service_ref, pair->service_ref))
+        return NULL;
+    /* A service that runs in other target groups takes nothing over. */
+    if (pair->service && !pair_includes(pair, pair_primary_group(pair)))
+        return NULL;
+    return check_successor(req->aws, earlier, pair);
+}
