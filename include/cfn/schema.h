@@ -43,6 +43,7 @@ struct property {
     const char *fallback; /* the default; "{}" is an object of its members' defaults */
     long min, max;        /* a number's range, or a text's length in characters; max 0 for no limit */
     long min_items, max_items;
+    const char *if_too_many; /* optional: what to do about a list that is longer */
     const char *const *choices;
     const struct format *format;
     const struct property *members;
