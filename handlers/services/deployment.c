@@ -120,3 +120,12 @@ const cJSON *green_task_set(const cJSON *target)
 {
     return json_find(json_get(target, "taskSetsInfo"), "taskSetLabel", "Green");
 }
+
+long deployment_config_shift_minutes(const cJSON *config)
+{
+    const cJSON *routing = json_get(config, "trafficRoutingConfig");
+    long percentage = json_int(routing, "timeBasedLinear.linearPercentage");
+    if (percentage > 0)
+        return 99 / percentage * json_int(routing, "timeBasedLinear.linearInterval");
+    return json_int(routing, "timeBasedCanary.canaryInterval");
+}

@@ -33,3 +33,6 @@ bool deployment_has_moved_traffic(const cJSON *deployment, const cJSON *target);
 
 /* The task set that a target is moving traffic to. Its id is "identifer", as AWS misspells it. */
 const cJSON *green_task_set(const cJSON *target);
+
+/* From the first step of a configuration's shift to its last; 0 for one that moves all traffic at once. */
+long deployment_config_shift_minutes(const cJSON *config);

@@ -53,7 +53,7 @@ static cJSON *digest_task(const cJSON *task)
 {
     cJSON *digest = json_object();
     for (const char *const *name = TEXTS("group", "startedBy", "containerInstanceArn", "taskDefinitionArn",
-                                         "lastStatus", "stopCode", "stoppedReason");
+                                         "lastStatus", "startedAt", "stopCode", "stoppedReason");
          *name; name++)
         json_set(digest, *name, json_get(task, *name));
 

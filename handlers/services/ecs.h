@@ -27,7 +27,7 @@ const char *service_target_group(const cJSON *service);
 /* The ARNs of the service's tasks whose desired status is RUNNING, or STOPPED. */
 CHECKED struct reply service_task_arns(struct aws *aws, struct service_ref service,
                                        const char *desired_status);
-/* Only the members that say where a task ran and why it stopped are kept. */
+/* Only the members that say where and since when a task ran, and why it stopped are kept. */
 CHECKED struct reply tasks_describe(struct aws *aws, const char *cluster, const cJSON *task_arns);
 
 CHECKED struct reply task_definition_describe(struct aws *aws, const char *task_definition);

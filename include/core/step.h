@@ -20,7 +20,7 @@ struct progress {
     enum progress_kind kind;
     const struct error *error;
     const char *waiting_for;
-    long pause_seconds; /* 0 leaves the pause to the step loop */
+    long pause_millis; /* 0 leaves the pause to the step loop */
 };
 
 CHECKED struct progress done(void);
@@ -29,8 +29,9 @@ CHECKED struct progress failed(const struct error *error);
 CHECKED struct progress done_unless(const struct error *error);
 /* Runs the step again after a pause. The text completes "waiting for ...", and is logged when it changes. */
 CHECKED struct progress again(const char *waiting_for, ...) PRINTF_LIKE(1, 2);
-/* If the progress is a wait, its pause is to be at least so long. */
+/* If the progress is a wait, its pause is so long. Of several pauses, the longest counts. */
 CHECKED struct progress with_pause(struct progress progress, long seconds);
+CHECKED struct progress with_pause_millis(struct progress progress, long milliseconds);
 /* Runs the step again at once, to look at what has just changed. */
 CHECKED struct progress look_again(void);
 /* look_again(), unless there is an error. */

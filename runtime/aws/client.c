@@ -14,6 +14,8 @@ enum {
 };
 #define LONGEST_ATTEMPT SECONDS(15)
 #define SHORTEST_PAUSE 50
+#define SHORTEST_THROTTLED_PAUSE SECONDS(1)
+#define LONGEST_THROTTLED_PAUSE SECONDS(8)
 
 /* Why an attempt failed, as far as trying again is concerned. */
 enum setback {
@@ -94,6 +96,18 @@ static enum setback setback_of(const struct http_response *response, const struc
     return NO_SETBACK;
 }
 
+/*
+ * Throttling means that others are calling too, as when a stack updates thirty services. A quick retry would
+ * only be throttled again, so each comes seconds later, anywhere in a wide span. The span does not grow,
+ * since the stack waits for the unluckiest.
+ */
+static millis pause_after(const struct error *error, int attempt)
+{
+    if (error->is_throttling)
+        return random_between(SHORTEST_THROTTLED_PAUSE, LONGEST_THROTTLED_PAUSE);
+    return backoff(attempt);
+}
+
 static const struct error *name_the_call(const struct service *service, const char *operation,
                                          const struct error *cause, enum error_kind kind)
 {
@@ -159,7 +173,8 @@ static struct reply call_with_retries(struct aws *aws, int most_attempts, const 
             return reply;
 
         enum setback setback = setback_of(&response, reply.error);
-        millis pause = millis_min(backoff(attempt), (aws->deadline - aws->platform->now()) / 2);
+        millis pause =
+            millis_min(pause_after(reply.error, attempt), (aws->deadline - aws->platform->now()) / 2);
         if (setback == NO_SETBACK)
             return reply_error(name_the_refusal(aws, service, operation, reply.error));
         if (setback == MAYBE_SERVED && !repeatable)

@@ -36,11 +36,16 @@ static struct http_response send_outward(const struct http_request *request)
 
 const struct platform real_platform = {send_outward, wall_clock, pause_for};
 
-millis backoff(int retry)
+millis random_between(millis least, millis most)
 {
-    millis ceiling = millis_min((millis)100 << (retry < 10 ? retry : 10), SECONDS(20));
     uint16_t chance = 0;
     if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) != sizeof chance)
         chance = UINT16_MAX;
-    return ceiling / 2 + ceiling / 2 * chance / UINT16_MAX;
+    return least + (most - least) * chance / UINT16_MAX;
+}
+
+millis backoff(int retry)
+{
+    millis ceiling = millis_min((millis)100 << (retry < 10 ? retry : 10), SECONDS(20));
+    return random_between(ceiling / 2, ceiling);
 }

@@ -50,5 +50,6 @@ static inline millis millis_min(millis one, millis other)
     return one < other ? one : other;
 }
 
+millis random_between(millis least, millis most);
 /* How long to wait before the given retry, counted from 1: doubling, capped, and jittered. */
 millis backoff(int retry);

@@ -2,7 +2,6 @@
 
 #include "base/arena.h"
 #include "base/log.h"
-#include "numbers.h"
 #include "steps/saved_state.h"
 
 enum {
@@ -161,7 +160,9 @@ static struct progress reconsider(struct loop *loop, struct progress progress, b
 static void pause_before_poll(struct loop *loop, struct progress progress)
 {
     millis until = millis_min(loop_step_deadline(loop), loop->schedule.hand_over);
-    millis pause = larger_of(poll_pause(loop->polls++), SECONDS(progress.pause_seconds));
+    millis pause = progress.pause_millis;
+    if (!pause)
+        pause = poll_pause(loop->polls++);
     pause = millis_min(pause, until - loop_now(loop));
     if (pause > 0)
         loop->aws.platform->sleep(pause);

@@ -29,8 +29,13 @@ struct progress again(const char *waiting_for, ...)
 
 struct progress with_pause(struct progress progress, long seconds)
 {
-    if (is_waiting(progress) && seconds > progress.pause_seconds)
-        progress.pause_seconds = seconds;
+    return with_pause_millis(progress, 1000 * seconds);
+}
+
+struct progress with_pause_millis(struct progress progress, long milliseconds)
+{
+    if (is_waiting(progress) && milliseconds > progress.pause_millis)
+        progress.pause_millis = milliseconds;
     return progress;
 }
 

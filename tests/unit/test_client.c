@@ -96,6 +96,16 @@ TEST(retries_back_off_are_signed_afresh_and_end)
     assert_string_not_equal(script_call("ListTasks", 0)->headers, script_call("ListTasks", 8)->headers);
 }
 
+TEST(a_throttled_call_waits_seconds_from_its_first_retry)
+{
+    script_reply("ListTasks", 429, "");
+    assert_true(call(AWS_ECS, "ListTasks").error->is_throttling);
+    assert_int_equal(script_count("ListTasks"), 9);
+    for (int retry = 1; retry < 9; retry++)
+        assert_in_range(script_call("ListTasks", retry)->at - script_call("ListTasks", retry - 1)->at, 1000,
+                        8000);
+}
+
 TEST(pauses_are_jittered)
 {
     millis first = backoff(9);

@@ -2,21 +2,13 @@
 
 #include "bluegreen/capacity/borrow.h"
 #include "bluegreen/preflight.h"
-
-static long minutes_to_shift(const cJSON *config)
-{
-    const cJSON *routing = json_get(config, "trafficRoutingConfig");
-    long percentage = json_int(routing, "timeBasedLinear.linearPercentage");
-    if (percentage > 0)
-        return 99 / percentage * json_int(routing, "timeBasedLinear.linearInterval");
-    return json_int(routing, "timeBasedCanary.canaryInterval");
-}
+#include "services/deployment.h"
 
 /* `who_waits` names what has to sit out the termination wait, or is NULL. */
 static const struct error *check_time(const struct deploy *deploy, const cJSON *config, const char *who_waits)
 {
     long seconds_left = run_seconds_left(deploy->run);
-    long shifting = minutes_to_shift(config);
+    long shifting = deployment_config_shift_minutes(config);
     long terminating = who_waits ? group_termination_minutes(deploy->target.group) : 0;
     if (shifting + terminating == 0 || 60 * (shifting + terminating) < seconds_left)
         return NULL;
