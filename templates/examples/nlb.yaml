@@ -198,6 +198,11 @@ Resources:
               - Name: !GetAtt GreenTargetGroup.TargetGroupName
             ProdTrafficRoute:
               ListenerArns: [!Ref ProductionListener]
+      # The new targets' health checks begin only after the shift, and up to five minutes later.
+      BlueGreenDeploymentConfiguration:
+        TerminateBlueInstancesOnDeploymentSuccess:
+          Action: TERMINATE
+          TerminationWaitTimeInMinutes: 15
       AutoRollbackConfiguration:
         Enabled: true
         Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
