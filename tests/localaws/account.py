@@ -1,6 +1,7 @@
 """The whole local AWS in one object, with the provider deployed in it."""
 
 import os
+import platform
 import tempfile
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -25,7 +26,8 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "templates/examples"
 RELEASED_EXAMPLES = ROOT / "tests/released_examples"
 BOOTSTRAP = Path(os.environ.get("BLUEGREEN_BOOTSTRAP", ROOT / "build/dev/bootstrap")).resolve()
-PACKAGE = Path(os.environ.get("BLUEGREEN_PACKAGE", ROOT / "dist/cfn-bluegreen-x86_64.zip"))
+ARCHITECTURE = "arm64" if platform.machine() in ("aarch64", "arm64") else "x86_64"
+PACKAGE = Path(os.environ.get("BLUEGREEN_PACKAGE", ROOT / f"dist/cfn-bluegreen-{ARCHITECTURE}.zip"))
 
 PROVIDER_STACK = "cfn-bluegreen"
 PROVIDER_PARAMETERS = {"CodeBucket": "artifacts", "LayerKey": "layer.zip", "FunctionKey": "function.zip"}
