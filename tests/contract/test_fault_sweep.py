@@ -4,11 +4,12 @@ import random
 
 import pytest
 
-from contract import sweep
+from contract import scenarios, sweep
+from contract.ecs_scenarios import ECS_SCENARIOS
 from contract.judgement import judge
-from contract.scenarios import SCENARIOS
 from localaws.switches import USUAL
 
+SCENARIOS = scenarios.SCENARIOS | ECS_SCENARIOS
 FAULTS_IN_A_SAMPLE = 4
 
 

@@ -95,12 +95,15 @@ def test_ecs_refuses_an_unattached_group_and_a_new_definition_under_code_deploy(
 def test_its_own_blue_green_swaps_weights_without_task_sets():
     world = World()
     rule = world.cloud.elbv2.listener(world.production).default_rule_arn
+    world.cloud.elbv2.set_weights(world.cloud.elbv2.route(rule), {world.blue: 1, world.green: 0})
     advanced = {"alternateTargetGroupArn": world.green, "productionListenerRule": rule}
     entry = {"targetGroupArn": world.blue, "containerName": "web", "containerPort": 8080}
     world.create_service(
         deploymentController={"type": "ECS"}, loadBalancers=[entry | {"advancedConfiguration": advanced}]
     )
-    for name in ("green", "blue"):
+    world.cloud.settle()
+    assert world.cloud.traffic(world.production) == {"green": 100}
+    for name in ("blue", "green"):
         world.ecs("UpdateService", cluster="main", service="web", taskDefinition=world.task_definition(name))
         world.cloud.settle()
         assert world.cloud.traffic(world.production) == {name: 100}

@@ -164,7 +164,8 @@ class Cloud:
             with self.lock:
                 if not self._beat and self.tick():
                     continue
-                deadline = self.codedeploy.next_deadline()
+                deadlines = (self.codedeploy.next_deadline(), self.ecs.next_deadline())
+                deadline = min((each for each in deadlines if each is not None), default=None)
             if advance is None or deadline is None:
                 return
             advance(max(deadline - self.now(), 0) + 0.001)

@@ -4,7 +4,8 @@ from localaws.errors import AwsError
 from localaws.services import api
 from localaws.services.api import Json, clone
 from localaws.services.ecs import service_rules, views
-from localaws.services.ecs.clusters import Clusters, check_batch, look_up
+from localaws.services.ecs.blue_green import BlueGreen, is_blue_green
+from localaws.services.ecs.clusters import check_batch, look_up
 from localaws.services.ecs.definitions import invalid
 from localaws.services.ecs.resources import ImageFault, Service, Task, TaskDefinition, TaskSet, short_name
 from localaws.services.ecs.scheduler import runs_on_instances
@@ -43,7 +44,7 @@ def _checked_launch_settings(definition: TaskDefinition, wanted: Json) -> Json:
     return settings
 
 
-class Ecs(Clusters):
+class Ecs(BlueGreen):
     def crash_image(
         self, image: str, exit_code: int = 1, after_polls: int = 0, after_seconds: float = 0
     ) -> None:
@@ -91,7 +92,10 @@ class Ecs(Clusters):
         settings = service_rules.new_settings(self.cloud, cluster, definition, request)
         service = Service(self.cloud.arn("ecs", f"service/{cluster.name}/{name}"), name, cluster, settings)
         service.made_from, service.tags = clone(request), service_rules.tagged({}, request.get("tags", []))
-        self.add_task_set(service, definition, settings).status = "PRIMARY"
+        if is_blue_green(settings):
+            self.start_blue_green(service, settings)
+        else:
+            self.add_task_set(service, definition, settings).status = "PRIMARY"
         cluster.services[name] = service
         return self._reply(service)
 
@@ -209,37 +213,18 @@ class Ecs(Clusters):
             task_set.service.draining_task_sets.append(task_set)
 
     def _start_own_deployment(self, service: Service, settings: Json) -> None:
-        """A rolling update or, where there is an alternate target group, ECS's own blue/green."""
-        entries = clone(settings["loadBalancers"])
-        for entry in entries:
-            if "advancedConfiguration" in entry and entry["targetGroupArn"] in service.primary.target_groups:
-                advanced = entry["advancedConfiguration"]
-                pair = (advanced["alternateTargetGroupArn"], entry["targetGroupArn"])
-                entry["targetGroupArn"], advanced["alternateTargetGroupArn"] = pair
-        definition = self.definition(settings["taskDefinition"])
-        self.promote(self.add_task_set(service, definition, settings | {"loadBalancers": entries}))
+        if is_blue_green(settings):
+            self.start_blue_green(service, settings)
+        else:
+            self.promote(self.add_task_set(service, self.definition(settings["taskDefinition"]), settings))
 
-    def _finish_own_deployment(self, service: Service) -> bool:
+    def _finish_rolling_update(self, service: Service) -> bool:
         replaced = [each for each in service.task_sets if each.status != "PRIMARY"]
         if not replaced or not service.primary.is_steady:
-            return False
-        if replaced[-1].retire_at is None:
-            self._shift_own_traffic(service.primary)
-            bake_minutes = service.settings.get("deploymentConfiguration", {}).get("bakeTimeInMinutes", 0)
-            replaced[-1].retire_at = self.cloud.now() + 60 * bake_minutes
-            return True
-        if self.cloud.now() < replaced[-1].retire_at:
             return False
         for task_set in replaced:
             self.remove_task_set(task_set)
         return True
-
-    def _shift_own_traffic(self, task_set: TaskSet) -> None:
-        for entry in task_set.settings["loadBalancers"]:
-            advanced = entry.get("advancedConfiguration", {})
-            for arn in api.pick(advanced, ("testListenerRule", "productionListenerRule")).values():
-                weights = {advanced["alternateTargetGroupArn"]: 0, entry["targetGroupArn"]: 100}
-                self.cloud.elbv2.set_weights(self.cloud.elbv2.route(arn), weights)
 
     def tick(self) -> bool:
         tasks = [
@@ -255,8 +240,10 @@ class Ecs(Clusters):
             if service.status == "DRAINING" and not service.draining_task_sets:
                 service.status = "INACTIVE"
             moves += [self.scheduler.reconcile(task_set) for task_set in service.task_sets]
-            if service.controller == "ECS":
-                moves.append(self._finish_own_deployment(service))
+            if service.is_deploying:
+                moves.append(service.deployments[-1].advance())
+            elif service.controller == "ECS" and not is_blue_green(service.settings):
+                moves.append(self._finish_rolling_update(service))
         return any(moves)
 
     def snapshot(self) -> Json:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from localaws.services.api import Json
 from localaws.services.elbv2.resources import Target, TargetGroup
+
+if TYPE_CHECKING:
+    from localaws.services.ecs.service_deployment import ServiceDeployment
 
 ALWAYS_RESERVED_PORTS = {22, 2375, 2376, 51678, 51679, 51680}
 
@@ -139,7 +143,6 @@ class TaskSet:
     tasks: list[Task] = field(default_factory=list)
     failures: int = 0
     next_launch_at: float = 0
-    retire_at: float | None = None
 
     @property
     def target_groups(self) -> list[str]:
@@ -166,6 +169,7 @@ class Service:
     made_from: Json = field(default_factory=dict)  # The request, by which a repeat of it is recognised.
     has_been_deployed: bool = False
     draining_task_sets: list[TaskSet] = field(default_factory=list)
+    deployments: list[ServiceDeployment] = field(default_factory=list)  # Of ECS's own blue/green.
     # What the traffic invariant needs, which stays known after the deployment group is deleted.
     target_groups: set[str] = field(default_factory=set)
     production_listener: str | None = None
@@ -178,6 +182,10 @@ class Service:
     @property
     def is_daemon(self) -> bool:
         return bool(self.settings["schedulingStrategy"] == "DAEMON")
+
+    @property
+    def is_deploying(self) -> bool:
+        return self.status == "ACTIVE" and any(each.is_active for each in self.deployments[-1:])
 
     @property
     def desired_count(self) -> int:

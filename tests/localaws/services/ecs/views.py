@@ -2,6 +2,7 @@
 
 from localaws.services import api
 from localaws.services.api import Json
+from localaws.services.ecs import revision_views
 from localaws.services.ecs.resources import Cluster, Instance, Port, Service, Task, TaskSet
 from localaws.services.ecs.scheduler import runs_on_instances
 from localaws.switches import Switches
@@ -26,6 +27,7 @@ def service(subject: Service, switches: Switches) -> Json:
     newest_first = subject.task_sets[::-1] + subject.draining_task_sets
     return {
         **subject.settings,
+        **revision_views.members_of_service(subject, switches),
         "serviceArn": subject.arn,
         "serviceName": subject.name,
         "clusterArn": subject.cluster.arn,
@@ -76,7 +78,9 @@ def _deployment(subject: TaskSet) -> Json:
         **_tasks_in_common(subject),
         "desiredCount": subject.service.desired_count,
         "failedTasks": subject.failures,
-        "rolloutState": "COMPLETED" if subject.is_steady else "IN_PROGRESS",
+        "rolloutState": "COMPLETED"
+        if subject.is_steady and not subject.service.is_deploying
+        else "IN_PROGRESS",
     }
 
 

@@ -40,7 +40,7 @@ class Service(NativeType):
         made = self.call("CreateService", properties)["service"]
         resource.physical_id = made["serviceArn"]
         resource.attributes = {"Name": made["serviceName"], "ServiceArn": made["serviceArn"]}
-        return lambda: self._is_steady(resource)
+        return self._stability(resource)
 
     def change(self, resource: Resource, old: Resource) -> Condition | None:
         changed = {
@@ -56,7 +56,7 @@ class Service(NativeType):
                 "deployment controller. Use AWS CodeDeploy to trigger a new deployment.",
             )
         self.call("UpdateService", changed, Cluster=_cluster(resource), Service=resource.physical_id)
-        return lambda: self._is_steady(resource)
+        return self._stability(resource)
 
     def remove(self, resource: Resource) -> Condition:
         self.call("DeleteService", Cluster=_cluster(resource), Service=resource.physical_id, Force=True)
@@ -65,6 +65,12 @@ class Service(NativeType):
     def _describe(self, resource: Resource) -> Json:
         reply = self.call("DescribeServices", Cluster=_cluster(resource), Services=[resource.physical_id])
         return next(iter(reply["services"]), {})
+
+    def _stability(self, resource: Resource) -> Condition:
+        service = self.cloud.ecs.service(_cluster(resource), resource.physical_id)
+        if service.is_deploying:
+            return service.deployments[-1].lets_stack_go_on
+        return lambda: self._is_steady(resource)
 
     def _is_steady(self, resource: Resource) -> bool:
         service = self._describe(resource)
