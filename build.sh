@@ -1,5 +1,19 @@
 #!/usr/bin/env bash
 # The one entry point. Each command sets up what it needs; the work is in scripts/.
+
+# Any shell must be able to read this much: macOS has bash 3.2, and some people type "sh build.sh".
+case ${BASH_VERSION:-0.} in
+[0-3].* | 4.[0-3].*)
+    cat >&2 <<'END'
+build.sh: this needs bash 4.4 or later, and it builds only on Debian or Ubuntu. There, run ./build.sh
+Elsewhere, macOS included, run it in a container:
+  docker run --rm -v "$PWD:/src" -w /src debian:12 ./build.sh release
+The bundle that this leaves in dist/ installs from any system: see docs/installing.md.
+END
+    exit 1
+    ;;
+esac
+
 set -euo pipefail
 CALLERS_FOLDER=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")"
@@ -12,6 +26,7 @@ source scripts/libraries.sh
 source scripts/layer.sh
 source scripts/native.sh
 source scripts/bench.sh
+source scripts/release.sh
 source scripts/deploy.sh
 source scripts/lint.sh
 source scripts/test.sh
@@ -23,9 +38,8 @@ Usage: ./build.sh [COMMAND]
   [--arch x86_64|arm64]    Build the layer, dist/cfn-bluegreen-ARCH.zip (default x86_64)
   demo                     Run the example stack on a local stand-in for AWS; needs no account
   deploy --bucket NAME [--arch ARCH] [--stack NAME] [Parameter=Value ...]
-                           Build, upload and deploy templates/provider.yaml with the AWS CLI.
-                           The stack's default name is cfn-bluegreen, and an upgrade keeps what you
-                           leave out. AWS_REGION, AWS_PROFILE and AWS_ENDPOINT_URL say where it goes
+                           Build the layer and install the provider. Takes the options of ./install.sh --help
+  release                  Build dist/cfn-bluegreen-VERSION.tar.gz, which installs without a compiler
   check TEMPLATE ...       Run cfn-lint, with the rules for these types, on your templates
   test [--terraform] [PYTEST ARGUMENT ...]
                            Run the unit tests, the end-to-end tests and the linters.
@@ -59,10 +73,16 @@ command_layer() {
 
 # Builds the layer that this machine can run, and installs the Python tools meanwhile.
 prepare_layer_and_tools() {
-    need_layer_packages "$(host_arch)"
+    local arch
+    arch=$(host_arch)
     need_python_packages
+    if ! have apt-get && [[ -f $(layer_zip "$arch") ]]; then
+        say "There is no apt here to build with, so $(layer_zip "$arch") is used as it is"
+    else
+        need_layer_packages "$arch"
+        start_job layer build_layer "$arch"
+    fi
     start_job python-tools need_python_tools
-    start_job layer build_layer "$(host_arch)"
     finish_jobs
 }
 
@@ -89,7 +109,7 @@ command_generate() {
 case ${1:-} in
 -h | --help | help) show_help ;;
 "" | -*) command_layer "$@" ;;
-bench | check | demo | deploy | dev | fuzz | generate | lint | test)
+bench | check | demo | deploy | dev | fuzz | generate | lint | release | test)
     if [[ ${2:-} == -h || ${2:-} == --help ]]; then show_help; else "command_$1" "${@:2}"; fi
     ;;
 *) misuse "unknown command '$1'" ;;

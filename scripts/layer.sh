@@ -1,6 +1,5 @@
 # The zips in dist/. The same sources and libraries give the same bytes, wherever and whenever they are built.
 
-LAYER_LIMIT_BYTES=3000000
 FUNCTION_ZIP=dist/cfn-bluegreen-function.zip
 
 layer_zip() {
@@ -69,7 +68,7 @@ write_function_zip() {
 }
 
 build_layer() {
-    local arch=$1 folder=build/layer-$1 zip bytes
+    local arch=$1 folder=build/layer-$1 zip
     zip=$(layer_zip "$arch")
     need_libraries "$arch"
     configure_for "$arch" -S . -B "$folder" -DSTATIC_LAYER=ON
@@ -82,9 +81,5 @@ build_layer() {
     write_zip "$folder/layer" "$zip"
     write_function_zip "$folder/function"
 
-    bytes=$(stat --format %s "$zip")
-    say "Built $zip ($bytes bytes)"
-    # The limit is ours, and a test enforces it. Lambda takes far more, so the user keeps a layer that works.
-    ((bytes <= LAYER_LIMIT_BYTES)) ||
-        say "Warning: that is over $LAYER_LIMIT_BYTES bytes. OpenSSL 3.0, as in Debian 12, gives a smaller layer"
+    say "Built $zip ($(stat --format %s "$zip") bytes)"
 }

@@ -27,7 +27,7 @@ lint_python_types() {
 }
 
 lint_shell() {
-    run_harness shellcheck --external-sources --check-sourced build.sh .ci/run
+    run_harness shellcheck --external-sources --check-sourced build.sh install.sh scripts/tools/bin/aws .ci/run
 }
 
 # lint_templates TEMPLATE...

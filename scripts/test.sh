@@ -1,7 +1,7 @@
 # The whole test run. The end-to-end tests spend much of their time waiting, so the rest runs beside them.
 
 prepare_tests() {
-    need_layer_packages x86_64 "${NATIVE_PACKAGES[@]}" "${LINT_PACKAGES[@]}" qemu-user
+    need_layer_packages x86_64 "${NATIVE_PACKAGES[@]}" "${LINT_PACKAGES[@]}" git qemu-user
     need_layer_packages arm64
     need_python_packages
 
@@ -10,6 +10,7 @@ prepare_tests() {
     start_job layer-arm64 build_layer arm64
     start_job dev build_dev
     finish_jobs
+    write_bundle
 }
 
 command_test() {

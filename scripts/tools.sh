@@ -7,12 +7,18 @@ conda_program() {
     command -v micromamba || command -v conda
 }
 
-# An environment stays the kind that it was made as.
+# An environment that was installed to the end stays the kind that it was made as.
 uses_conda() {
-    [[ -d $PYTHON_TOOLS/conda-meta ]] || { [[ ! -f $PYTHON_TOOLS/pyvenv.cfg ]] && conda_program >/dev/null; }
+    if [[ -f $PYTHON_TOOLS/installed.txt ]]; then
+        [[ -d $PYTHON_TOOLS/conda-meta ]]
+    else
+        conda_program >/dev/null
+    fi
 }
 
+# The tools themselves run on any system. Without apt, what their installer lacks is for the user to add.
 need_python_packages() {
+    have apt-get || return 0
     if uses_conda; then need_packages ca-certificates; else need_packages ca-certificates python3-venv; fi
 }
 
@@ -34,6 +40,7 @@ install_from_pypi() {
 need_tools() {
     cmp -s "$3" "$2/installed.txt" && return
     say "Installing the tools of $3 in ${2#"$PWD"/}"
+    [[ -f $2/installed.txt ]] || rm -rf "$2" # What a failed attempt left may be of the other kind.
     "install_from_$1" "$2" "$3"
     cp "$3" "$2/installed.txt"
 }

@@ -6,11 +6,11 @@ import boto3
 import pytest
 from botocore.exceptions import ClientError
 
-from localaws.account import ROOT, SURROUNDINGS
+from localaws.account import RELEASED_EXAMPLES, SURROUNDINGS
 from localaws.gateway import Gateway
 from localaws.user import UserEndpoint
 
-FARGATE = (ROOT / "tests/released_examples/fargate.yaml").read_text()
+FARGATE = (RELEASED_EXAMPLES / "fargate.yaml").read_text()
 QUEUE = json.dumps(
     {
         "Parameters": {

@@ -6,7 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
-from shipped import ARCHITECTURES, FUNCTION_ZIP, emulator, layer_zip
+from shipped import ARCHITECTURES, FUNCTION_ZIP, VERSION, emulator, layer_zip
 
 from localaws.account import ROOT, SURROUNDINGS, unpack
 
@@ -38,8 +38,11 @@ def test_bootstrap_is_executable_at_the_root(architecture):
     assert modes == {"bootstrap": 0o100755, "LICENSE": 0o100644, "NOTICES": 0o100644}
 
 
-def test_the_layer_is_at_most_3_mb(architecture):
-    assert layer_zip(architecture).stat().st_size <= 3_000_000
+def test_the_layer_is_small(architecture):
+    """Most of it is OpenSSL, which has grown by a megabyte since the 3.0 of Debian 12."""
+    with zipfile.ZipFile(layer_zip(architecture)) as layer:
+        has_openssl_3_0 = b"======== OpenSSL 3.0." in layer.read("NOTICES")
+    assert layer_zip(architecture).stat().st_size <= (3_000_000 if has_openssl_3_0 else 4_000_000)
 
 
 @pytest.mark.parametrize(
@@ -83,9 +86,8 @@ def test_the_function_zip_is_not_empty_and_leaves_the_layer_in_charge():
 
 
 def test_version_is_the_projects(run_outside_lambda):
-    version = re.search(r"project\(.* VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
     result = run_outside_lambda("--version")
-    assert (result.returncode, result.stdout) == (0, f"cfn-bluegreen {version}\n")
+    assert (result.returncode, result.stdout) == (0, f"cfn-bluegreen {VERSION}\n")
 
 
 def test_help_lists_the_options(run_outside_lambda):
@@ -98,7 +100,7 @@ def test_outside_lambda_it_explains_itself_and_fails(run_outside_lambda):
     result = run_outside_lambda()
     assert (result.returncode, result.stdout) == (2, "")
     assert "Lambda custom runtime" in result.stderr
-    assert "./build.sh deploy" in result.stderr
+    assert re.search(r"(install\.sh|build\.sh deploy) --bucket", result.stderr)
 
 
 @pytest.mark.parametrize("secret", ["sesame-seed", 'ses"ame', "sesame\\seed", "ses"])
