@@ -9,7 +9,7 @@ need_aws_cli() {
 
 command_deploy() {
     local arch folder=build/deploy
-    if [[ " $* " =~ \ (-h|--help)\  ]]; then exec ./install.sh --help; fi
+    if [[ " $* " == *" --help "* || " $* " == *" -h "* ]]; then exec ./install.sh --help; fi
     ./install.sh --check-options "$@"
     need_aws_cli
     arch=$(./install.sh --print-arch "$@")

@@ -23,7 +23,8 @@ lint_python() {
 }
 
 lint_python_types() {
-    run_harness mypy tests templates/lint tools
+    # conda-forge's launcher breaks in a path with a space.
+    run_harness python -m mypy tests templates/lint tools
 }
 
 lint_shell() {

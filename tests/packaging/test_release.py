@@ -1,4 +1,4 @@
-"""From a fresh clone to a provider that answers. It is one test, because building the layers is most of its cost."""
+"""From a fresh clone to a provider that answers. It is one test, because the layers are slow to build."""
 
 import json
 import os
@@ -23,7 +23,7 @@ FIRST_STACK = {
 
 
 def clone_the_sources(folder):
-    """The files as they are now, committed or not. The libraries are copied, so as not to fetch them again."""
+    """The files as they are now, committed or not. The libraries are copied, to save fetching them."""
     origin, clone = folder / "origin", folder / "my projects/cfn bluegreen"
     shutil.copytree(ROOT, origin, ignore=NOT_SOURCES)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.test", "-C", origin]

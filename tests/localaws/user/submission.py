@@ -31,7 +31,7 @@ NOTHING = Submission({}, {}, {})
 
 
 def read_submission(request: Json, previous: Submission) -> Submission:
-    """A parameter that is left out takes its default. Tags stay, unless a list is given, even an empty one."""
+    """A parameter that is left out takes its default. Tags stay unless a list, even empty, is given."""
     template = previous.template if request.get("UsePreviousTemplate") else _template(request)
     _check_capabilities(template, request.get("Capabilities", []))
     given = {each["ParameterKey"]: _value(each, previous) for each in request.get("Parameters", [])}
