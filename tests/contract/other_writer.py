@@ -42,8 +42,10 @@ class OtherWriter:
     def write_old_copy(self) -> None:
         assert self._old_copy
         route, actions = self._old_copy
-        with self._site.cloud.lock:
-            route.actions = actions
+        if route.listener is route:
+            self._site.cloud.call("elbv2", "ModifyListener", ListenerArn=route.arn, DefaultActions=actions)
+        else:
+            self._site.cloud.call("elbv2", "ModifyRule", RuleArn=route.arn, Actions=actions)
 
 
 def _forward(route: Route) -> Json:
