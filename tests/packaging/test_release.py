@@ -11,7 +11,9 @@ from shipped import ARCHITECTURES, BUNDLE, HOST, VERSION, emulator, unpack_bundl
 from localaws.account import ROOT, unpack
 from localaws.user import UserEndpoint
 
-NOT_SOURCES = shutil.ignore_patterns(".*", "build", "cfn-bluegreen-*", "dist", "node_modules", "tests", "__pycache__")
+NOT_SOURCES = shutil.ignore_patterns(
+    ".*", "build", "cfn-bluegreen-*", "dist", "node_modules", "tests", "__pycache__"
+)
 FIRST_STACK = {
     "Resources": {
         "First": {
