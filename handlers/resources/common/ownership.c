@@ -1,5 +1,7 @@
 #include "resources/common/ownership.h"
 
+#include "resources/common/stack_tags.h"
+
 #define OWNER OUR_TAG("owner")
 #define ADOPTED_FROM OUR_TAG("adopted-from")
 #define KEPT_BY OUR_TAG("kept-by")
@@ -112,11 +114,13 @@ cJSON *ownership_tags(const struct request *req, const cJSON *current)
     cJSON *tags = json_object();
     if (current)
         tags = json_copy(current);
+    stack_tags_remove(req, tags);
     json_each(tag, json_get(req->old_properties, "Tags"))
         if (was_applied(tags, tag))
             json_set(tags, json_text(tag, "Key"), NULL);
     json_each(tag, json_get(req->properties, "Tags"))
         json_set(tags, json_text(tag, "Key"), json_get(tag, "Value"));
+    stack_tags_add(req, tags);
 
     if (current && !is_owned_by(current, req->owner)) {
         cJSON *earlier = earlier_owners(current, req->owner);
@@ -184,7 +188,8 @@ cJSON *ownership_released(const cJSON *tags, const char *owner)
         json_set_text(left, ADOPTED_FROM, text_or(json_join(earlier_owners(left, owner), " "), NULL));
         return left;
     }
-    for (const char *const *key = TEXTS(OWNER, ADOPTED_FROM, KEPT_BY, CREATED_BY); *key; key++)
+    for (const char *const *key = TEXTS(OWNER, ADOPTED_FROM, KEPT_BY, CREATED_BY, STACK_TAGS_RECORD); *key;
+         key++)
         json_set(left, *key, NULL);
     return left;
 }
