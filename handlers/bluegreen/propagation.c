@@ -1,5 +1,6 @@
 #include "bluegreen/propagation.h"
 
+#include "services/arn.h"
 #include "services/routes.h"
 #include "state.h"
 
@@ -7,7 +8,8 @@ enum {
     SECONDS_FOR_A_ROLE = 300,
     SECONDS_FOR_A_CERTIFICATE = 180,
     SECONDS_FOR_A_ROUTE = 60, /* as long as Terraform allows */
-    SECONDS_FOR_A_CHANGE = 15
+    SECONDS_FOR_A_CHANGE = 15,
+    SECONDS_BETWEEN_LOOKS = 3
 };
 
 struct propagation_state {
@@ -92,5 +94,10 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
     json_set_int(doubt, "since", since);
     if (!may_be_stale)
         return done();
-    return again("AWS to show any recent change to %s", what);
+    return with_pause(again("AWS to show any recent change to %s", what), SECONDS_BETWEEN_LOOKS);
+}
+
+struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags)
+{
+    return await_steady(run, text_format("the tags of %s", arn_resource(arn)), tags);
 }

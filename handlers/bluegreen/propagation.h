@@ -16,3 +16,4 @@ CHECKED struct progress await_new_certificate(struct run *run, struct progress p
  * tags of ...". `seen` may be NULL.
  */
 CHECKED struct progress await_steady(struct run *run, const char *what, const cJSON *seen);
+CHECKED struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags);

@@ -1,5 +1,6 @@
 #include "bluegreen/traffic.h"
 
+#include "bluegreen/agreement.h"
 #include "bluegreen/controller.h"
 #include "bluegreen/propagation.h"
 #include "services/forward.h"
@@ -38,6 +39,7 @@ struct progress await_no_shift(struct run *run, const struct pair *pair)
 /* A write replaces the note of any earlier one to the same route. */
 static cJSON *note_write(struct run *run, const struct pair *pair, const char *address)
 {
+    warn_if_live_is_a_guess(run, pair);
     cJSON *written = traffic_state(run)->written;
     cJSON_DetachItemViaPointer(written, (cJSON *)json_find(written, "address", address));
     return json_push(written, json_of("address", address, "live", pair->live));
@@ -141,30 +143,19 @@ const struct error *routes_to_empty_group(struct run *run, struct pair *pair, co
     *answer = false;
     if (forward_weight(actions, pair->idle) <= 0)
         return NULL;
+    struct reply targets = pair_targets(run->aws, pair, pair->idle);
+    if (targets.error || !json_is_empty(targets.body))
+        return targets.error;
     if (pair->live_is_a_guess)
         return may_act_on_guess(run, pair, answer);
-    struct reply targets = pair_targets(run->aws, pair, pair->idle);
-    *answer = !targets.error && json_is_empty(targets.body);
-    return targets.error;
+    *answer = true;
+    return NULL;
 }
 
-struct progress await_agreement_with_service(struct run *run, const struct pair *pair, const cJSON *actions,
-                                             bool *contradict)
-{
-    bool service_names_live =
-        json_count(pair->service, "taskSets") > 0 && pair_includes(pair, pair_primary_group(pair));
-    *contradict = service_names_live && forward_weight(actions, pair->idle) > 0;
-    if (!*contradict)
-        return done();
-    cJSON *seen = actions_outline(actions);
-    json_set_text(seen, "live", pair->live);
-    return await_steady(run, "the weights or to the live group", seen);
-}
-
-/* Without task sets the live group is only inferred, so a change in it does not prove a deployment. */
+/* A change in a live group that is only inferred does not prove a deployment. */
 static bool has_swapped_since(const struct pair *pair, const cJSON *write)
 {
-    return json_is(write, "live", pair->idle) && json_count(pair->service, "taskSets") > 0;
+    return json_is(write, "live", pair->idle) && pair->service_shows_live;
 }
 
 /* Sends the traffic to the live group if the write put it on one that a deployment has since left. */

@@ -38,9 +38,3 @@ cJSON *actions_sent_to_live(const struct pair *pair, const cJSON *actions, bool 
 /* Finds out whether the actions send traffic to the idle group although it has no targets. */
 CHECKED const struct error *routes_to_empty_group(struct run *run, struct pair *pair, const cJSON *actions,
                                                   bool *answer);
-/*
- * Done when the actions' weights agree with the service, or have disagreed for so long that neither read can
- * be stale. In that case the service is right, and `*contradict` is set.
- */
-CHECKED struct progress await_agreement_with_service(struct run *run, const struct pair *pair,
-                                                     const cJSON *actions, bool *contradict);

@@ -3,9 +3,11 @@
 #include "bluegreen/attach.h"
 #include "bluegreen/codedeploy_shift.h"
 #include "bluegreen/deployment_control.h"
+#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "resources/association/anchor.h"
 #include "resources/association/association_state.h"
+#include "resources/common/letting_go.h"
 #include "resources/common/ownership.h"
 #include "resources/common/request_pair.h"
 #include "services/forward.h"
@@ -206,6 +208,11 @@ static struct progress detach(struct detaching detaching, const struct pair *kno
 {
     if (has_nothing_to_detach(&detaching))
         return done();
+    struct progress progress = done();
+    if (may_have_been_taken_over(detaching.req))
+        progress = await_steady(detaching.req->run, "the claims on the pair", NULL);
+    if (!is_done(progress))
+        return progress;
     detaching.routes = json_object();
     if (known_pair) {
         detaching.pair = *known_pair;
@@ -215,7 +222,7 @@ static struct progress detach(struct detaching detaching, const struct pair *kno
             return failed(error);
     }
 
-    struct progress progress = traffic_confirm(detaching.req->run, &detaching.pair);
+    progress = traffic_confirm(detaching.req->run, &detaching.pair);
     /* The live group first: that takes an anchor away whole. */
     if (is_done(progress))
         progress = detach_group(&detaching, detaching.pair.live);

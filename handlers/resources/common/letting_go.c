@@ -3,6 +3,13 @@
 #include "bluegreen/propagation.h"
 #include "resources/common/ownership.h"
 
+bool may_have_been_taken_over(struct request *req)
+{
+    if (req->type != REQUEST_DELETE || !req->expects_cleanup)
+        return false;
+    return !request_ends_stack(req) && !request_reverts_create(req);
+}
+
 static struct progress delete_or_release(struct request *req, const struct owned_kind *kind,
                                          struct reply found, const cJSON *properties)
 {
@@ -14,9 +21,20 @@ static struct progress delete_or_release(struct request *req, const struct owned
         return done();
     if (tags.error)
         return failed(tags.error);
-    if (ownership_lets_request_delete(req, tags.body))
+    bool may_delete = ownership_lets_request_delete(req, tags.body);
+    const cJSON *released = ownership_released(tags.body, req->owner);
+    if (!may_delete && json_alike(released, tags.body))
+        return done();
+
+    /* Neither disowning nor deleting what may have a new owner rests on one read. */
+    struct progress progress = done();
+    if (!may_delete || may_have_been_taken_over(req))
+        progress = await_steady_tags(req->run, arn, tags.body);
+    if (!is_done(progress))
+        return progress;
+    if (may_delete)
         return kind->remove(req, found.body, properties);
-    return done_unless(tags_write(req->aws, arn, tags.body, ownership_released(tags.body, req->owner)));
+    return done_unless(tags_write(req->aws, arn, tags.body, released));
 }
 
 struct progress let_go(struct request *req, const struct owned_kind *kind, struct reply found)

@@ -16,6 +16,12 @@ struct owned_kind {
     struct progress (*remove)(struct request *req, const cJSON *found, const cJSON *properties);
 };
 
+/*
+ * Whether this Delete is the cleanup after an update. Another logical id may have adopted or claimed the same
+ * thing only moments ago, so the tags may not say so yet.
+ */
+bool may_have_been_taken_over(struct request *req);
+
 /* A Delete whose physical id names the resource. */
 CHECKED struct progress let_go(struct request *req, const struct owned_kind *kind, struct reply found);
 /* A Delete that follows a failed or cancelled Create, whose id names nothing. */

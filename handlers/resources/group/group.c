@@ -117,7 +117,7 @@ static struct progress create(struct request *req, const char *name)
 }
 
 /* A rollback that cannot touch the listeners still takes back the other settings. */
-static struct progress prepare_pair_change(struct request *req, const cJSON *group, const struct pair *pair,
+static struct progress prepare_pair_change(struct request *req, const cJSON *group, struct pair *pair,
                                            cJSON *changes)
 {
     if (!json_get(changes, "loadBalancerInfo"))
@@ -167,6 +167,9 @@ static struct progress update(struct request *req, const char *name, const cJSON
 
 static struct progress apply(struct request *req)
 {
+    const struct error *error = group_check_topics(req->aws, req->properties);
+    if (error)
+        return failed(error);
     struct progress progress = group_clear_failed_replacement(req);
     if (!is_done(progress))
         return progress;
@@ -179,6 +182,10 @@ static struct progress apply(struct request *req)
     struct reply tags = ownership_read(req, own_arn(req, identity.name));
     if (tags.error)
         return failed(tags.error);
+    if (!is_owned_by(tags.body, req->owner))
+        progress = await_steady_tags(req->run, own_arn(req, identity.name), tags.body);
+    if (!is_done(progress))
+        return progress;
     const char *misfit = NULL;
     if (!group_names_service(identity.group, req->properties))
         misfit = "it is for another service";

@@ -2,8 +2,11 @@
 
 #include "bluegreen/deployment_control.h"
 #include "bluegreen/marker.h"
+#include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 #include "resources/common/request_pair.h"
+#include "resources/group/settings.h"
+#include "services/forward.h"
 #include "services/routes.h"
 
 static const struct error *check_new_pair(struct aws *aws, const cJSON *group, const struct pair *pair)
@@ -42,7 +45,42 @@ static struct progress await_free_group(struct request *req, const cJSON *group)
     return again("deployment %s to end before LoadBalancerInfo changes", deployment_id(blocking.deployment));
 }
 
-struct progress clear_way_for_pair(struct request *req, const cJSON *group, const struct pair *pair)
+/* CodeDeploy leaves the idle group in an action at weight 0, and refuses the action once that is a third
+ * group. */
+static struct progress remove_departed_entries(struct run *run, const cJSON *old_pair,
+                                               const struct pair *pair, const cJSON *route)
+{
+    if (!pair_is_in_actions(pair, route_actions(route)))
+        return done();
+    json_each(entry, forward_entries(route_actions(route))) {
+        const char *arn = json_text(entry, "TargetGroupArn");
+        bool departs = json_has(old_pair, target_group_name(arn)) && !pair_includes(pair, arn);
+        if (departs && json_int(entry, "Weight") == 0)
+            return traffic_remove_entry(run, pair, route, arn);
+    }
+    return done();
+}
+
+static struct progress detach_departed(struct request *req, const cJSON *group, const struct pair *pair)
+{
+    const cJSON *old_pair = group_target_groups(group);
+    if (pair_includes_all(pair, old_pair))
+        return done();
+    const cJSON *wanted = group_settings(req->properties);
+    const char *const *listener =
+        TEXTS(group_production_listener(wanted), text_or(group_test_listener(wanted), NULL));
+    for (; *listener; listener++) {
+        struct reply routes = routes_unless_gone(req->aws, *listener);
+        struct progress progress = done_unless(routes.error);
+        for (const cJSON *route = json_first(routes.body); route && is_done(progress); route = route->next)
+            progress = remove_departed_entries(req->run, old_pair, pair, route);
+        if (!is_done(progress))
+            return progress;
+    }
+    return done();
+}
+
+struct progress clear_way_for_pair(struct request *req, const cJSON *group, struct pair *pair)
 {
     struct progress progress = await_return_to_pair(req, pair);
     if (!is_done(progress))
@@ -50,5 +88,10 @@ struct progress clear_way_for_pair(struct request *req, const cJSON *group, cons
     const struct error *error = check_new_pair(req->aws, group, pair);
     if (error)
         return failed(error);
-    return await_free_group(req, group);
+    progress = await_free_group(req, group);
+    if (is_done(progress))
+        progress = traffic_confirm(req->run, pair);
+    if (!is_done(progress))
+        return progress;
+    return detach_departed(req, group, pair);
 }

@@ -4,5 +4,5 @@
 #include "bluegreen/pair.h"
 #include "handler.h"
 
-/* Done when the described group may be given that pair. */
-CHECKED struct progress clear_way_for_pair(struct request *req, const cJSON *group, const struct pair *pair);
+/* Done when the described group may be given that pair, and no route has an entry for a group that leaves. */
+CHECKED struct progress clear_way_for_pair(struct request *req, const cJSON *group, struct pair *pair);

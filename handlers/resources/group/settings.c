@@ -22,7 +22,15 @@ static const struct property target_group[] = {
     {0},
 };
 
-static const struct property traffic_route[] = {
+static const struct property production_route[] = {
+    {"ListenerArns", PROPERTY_TEXT, REQUIRED | LIST, .min_items = 1, .max_items = 1,
+     .format = &listener_format, .doc = "The listener",
+     .if_too_many = "CodeDeploy moves only one production listener. List the HTTPS one, and give the other a "
+                    "redirect action to it in place of its forward"},
+    {0},
+};
+
+static const struct property test_route[] = {
     {"ListenerArns", PROPERTY_TEXT, REQUIRED | LIST, .min_items = 1, .max_items = 1,
      .format = &listener_format, .doc = "The listener"},
     {0},
@@ -31,8 +39,9 @@ static const struct property traffic_route[] = {
 static const struct property pair_info[] = {
     {"TargetGroups", PROPERTY_OBJECT, REQUIRED | LIST, .min_items = 2, .max_items = 2,
      .members = target_group, .doc = "The pair"},
-    {"ProdTrafficRoute", PROPERTY_OBJECT, REQUIRED, .members = traffic_route, .doc = "Where clients connect"},
-    {"TestTrafficRoute", PROPERTY_OBJECT, .members = traffic_route,
+    {"ProdTrafficRoute", PROPERTY_OBJECT, REQUIRED, .members = production_route,
+     .doc = "Where clients connect"},
+    {"TestTrafficRoute", PROPERTY_OBJECT, .members = test_route,
      .doc = "Where a new release can be tried first"},
     {0},
 };
@@ -50,7 +59,7 @@ static const struct property ready_option[] = {
      .choices = TEXTS("CONTINUE_DEPLOYMENT", "STOP_DEPLOYMENT"),
      .doc = "`STOP_DEPLOYMENT` waits for an approval before traffic moves"},
     {"WaitTimeInMinutes", PROPERTY_INTEGER, .fallback = "0", .max = 7200,
-     .doc = "How long the approval may take"},
+     .doc = "How long the approval may take; above 0 for `STOP_DEPLOYMENT`"},
     {0},
 };
 
@@ -93,7 +102,8 @@ static const struct property auto_rollback[] = {
 
 static const struct property trigger[] = {
     {"TriggerName", PROPERTY_TEXT, REQUIRED, .doc = "The trigger's name"},
-    {"TriggerTargetArn", PROPERTY_TEXT, REQUIRED, .format = &any_arn_format, .doc = "An SNS topic"},
+    {"TriggerTargetArn", PROPERTY_TEXT, REQUIRED, .format = &any_arn_format,
+     .doc = "An SNS topic in the same Region"},
     {"TriggerEvents", PROPERTY_TEXT, REQUIRED | LIST, .max_items = 10,
      .choices = TEXTS("DeploymentStart", "DeploymentSuccess", "DeploymentFailure", "DeploymentStop",
                       "DeploymentRollback", "DeploymentReady", "InstanceStart", "InstanceSuccess",
@@ -124,7 +134,7 @@ const struct property group_properties[] = {
     {"AutoRollbackConfiguration", PROPERTY_OBJECT, .fallback = "{}", .members = auto_rollback,
      .doc = "For deployments by others; `Custom::EcsDeployment` always rolls back"},
     {"TriggerConfigurations", PROPERTY_OBJECT, LIST, .max_items = 10, .members = trigger,
-     .doc = "Notifications"},
+     .doc = "Notifications. No two share a name or a topic"},
     TAGS_PROPERTY,
     ADOPT_EXISTING_PROPERTY("the service's existing group"),
     PREFLIGHT_PROPERTY,
@@ -140,6 +150,31 @@ const struct property group_properties[] = {
     {0},
 };
 
+static void check_triggers(const cJSON *triggers, struct mistakes *mistakes)
+{
+    for (const char *const *member = TEXTS("TriggerName", "TriggerTargetArn"); *member; member++)
+        json_each(each, triggers) {
+            const char *value = json_text(each, *member);
+            if (*value && json_find(triggers, *member, value) != each)
+                mistakes_add(mistakes, "TriggerConfigurations",
+                             "has the %s %s twice; one trigger can have several TriggerEvents", *member,
+                             value);
+        }
+}
+
+const struct error *group_check_topics(const struct aws *aws, const cJSON *properties)
+{
+    const char *region = text_field(aws_arn(aws, "sns", ""), ':', 3);
+    json_each(each, json_get(properties, "TriggerConfigurations")) {
+        const char *topic = json_text(each, "TriggerTargetArn");
+        if (!text_equal(text_field(topic, ':', 3), region))
+            return error_new(
+                "Trigger %s has the topic %s, but CodeDeploy takes only topics of its own Region, %s.",
+                json_text(each, "TriggerName"), topic, region);
+    }
+    return NULL;
+}
+
 void group_check_properties(const cJSON *properties, struct mistakes *mistakes)
 {
     static const char ready_path[] = "BlueGreenDeploymentConfiguration.DeploymentReadyOption";
@@ -147,12 +182,17 @@ void group_check_properties(const cJSON *properties, struct mistakes *mistakes)
     if (json_is(ready, "ActionOnTimeout", "CONTINUE_DEPLOYMENT") && json_int(ready, "WaitTimeInMinutes") > 0)
         mistakes_add(mistakes, ready_path,
                      "has a WaitTimeInMinutes, which needs ActionOnTimeout: STOP_DEPLOYMENT");
+    if (json_is(ready, "ActionOnTimeout", "STOP_DEPLOYMENT") && json_get(ready, "WaitTimeInMinutes") &&
+        json_int(ready, "WaitTimeInMinutes") == 0)
+        mistakes_add(mistakes, ready_path,
+                     "has ActionOnTimeout: STOP_DEPLOYMENT, which needs a WaitTimeInMinutes above 0");
     if (json_flag(properties, "AlarmConfiguration.Enabled") &&
         json_count(properties, "AlarmConfiguration.Alarms") == 0)
         mistakes_add(mistakes, "AlarmConfiguration", "is enabled but has no Alarms");
     if (json_flag(properties, "AutoRollbackConfiguration.Enabled") &&
         json_count(properties, "AutoRollbackConfiguration.Events") == 0)
         mistakes_add(mistakes, "AutoRollbackConfiguration", "is enabled but has no Events");
+    check_triggers(json_get(properties, "TriggerConfigurations"), mistakes);
     tags_check(properties, mistakes);
 }
 

@@ -5,6 +5,8 @@
 
 extern const struct property group_properties[];
 void group_check_properties(const cJSON *properties, struct mistakes *mistakes);
+/* The one check that needs to know the Region. */
+CHECKED const struct error *group_check_topics(const struct aws *aws, const cJSON *properties);
 
 /* All of the settings, in the shape of CodeDeploy's API. */
 cJSON *group_settings(const cJSON *properties);

@@ -32,11 +32,12 @@ static cJSON *entries_beside_pair(const struct pair *pair, const cJSON *actions)
 
 static cJSON *comparable_forward(const struct pair *pair, const cJSON *actions)
 {
-    cJSON *weights = json_object();
-    json_each(entry, entries_beside_pair(pair, actions))
-        json_set(weights, target_group_name(json_text(entry, "TargetGroupArn")), json_get(entry, "Weight"));
+    cJSON *entries = entries_beside_pair(pair, actions);
     if (pair_is_in_actions(pair, actions))
-        json_set_int(weights, "the pair", pair_weight(pair, actions));
+        entries_set_weight(entries, "the pair", pair_weight(pair, actions));
+    cJSON *weights = json_object();
+    json_each(entry, entries_scaled_to_fit(entries))
+        json_set(weights, target_group_name(json_text(entry, "TargetGroupArn")), json_get(entry, "Weight"));
     /* A lone destination gets everything, whatever its weight. */
     if (json_count(weights, "") == 1)
         json_set_int(weights, json_first(weights)->string, 1);
@@ -88,11 +89,11 @@ bool actions_alike(const struct pair *pair, const cJSON *one, const cJSON *other
     return json_alike(comparable(pair, one), comparable(pair, other));
 }
 
-struct split split_to_keep(const struct pair *pair, const cJSON *current, bool routes_to_empty_group,
+struct split split_to_keep(const struct pair *pair, const cJSON *current, bool moves_to_live,
                            bool allows_zero_weight)
 {
     struct split split = {forward_weight(current, pair->live), forward_weight(current, pair->idle)};
-    if (routes_to_empty_group || (split.live <= 0 && split.idle <= 0))
+    if (moves_to_live || (split.live <= 0 && split.idle <= 0))
         split = (struct split){1, 0};
 
     long no_traffic = allows_zero_weight ? 0 : NOT_IN_ACTION;

@@ -27,8 +27,8 @@ struct split {
     long idle;
 };
 
-/* The split that leaves the traffic where the current actions send it, unless that is an empty group. */
-struct split split_to_keep(const struct pair *pair, const cJSON *current, bool routes_to_empty_group,
+/* The split that leaves the traffic where the current actions send it, or moves it to the live group. */
+struct split split_to_keep(const struct pair *pair, const cJSON *current, bool moves_to_live,
                            bool allows_zero_weight);
 /* The template's actions as a request. */
 cJSON *actions_to_write(const struct pair *pair, const cJSON *actions, struct split split);

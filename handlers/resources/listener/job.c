@@ -12,6 +12,9 @@ struct job job_begin_step(struct request *req, const struct route_kind *kind)
         SAVED("created", struct route_state, was_created),
         SAVED("adopting", struct route_state, is_adopting),
         SAVED("updated", struct route_state, is_updated),
+        SAVED("wroteActions", struct route_state, has_written_actions),
+        SAVED("rewrites", struct route_state, rewrites),
+        SAVED("loginSeenAt", struct route_state, login_seen_at),
         {0},
     };
     return (struct job){
@@ -31,6 +34,31 @@ const char *job_arn(const struct job *job)
 const cJSON *job_present_actions(const struct job *job)
 {
     return json_get(job->described, job->kind->actions_member);
+}
+
+bool job_actions_are_in_place(const struct job *job)
+{
+    return actions_alike(&job->pair, job->actions, actions_absorb(job_present_actions(job)));
+}
+
+bool job_lacks_login(const struct job *job)
+{
+    return actions_have_login(job->actions) && !actions_have_login(job_present_actions(job));
+}
+
+bool job_is_in_place(const struct job *job)
+{
+    return text_equal(job_arn(job), job->req->id);
+}
+
+const cJSON *job_old_actions(const struct job *job)
+{
+    return json_get(job->req->old_properties, job->kind->actions_member);
+}
+
+const cJSON *job_old_pair(const struct job *job)
+{
+    return json_get(job->req->old_properties, "TargetGroupArns");
 }
 
 /* Groups outside the pair may be given by name too. */
@@ -65,7 +93,7 @@ static const struct error *may_attach_idle(const struct job *job, bool *answer)
     return sticky.error;
 }
 
-struct reply job_actions_to_write(struct job *job, bool routes_to_empty_group)
+struct reply job_actions_to_write(struct job *job, bool moves_to_live)
 {
     bool allows_zero_weight = false;
     const struct error *error = may_attach_idle(job, &allows_zero_weight);
@@ -74,7 +102,7 @@ struct reply job_actions_to_write(struct job *job, bool routes_to_empty_group)
     if (error)
         return reply_error(error);
     struct split split =
-        split_to_keep(&job->pair, job_present_actions(job), routes_to_empty_group, allows_zero_weight);
+        split_to_keep(&job->pair, job_present_actions(job), moves_to_live, allows_zero_weight);
     return reply_of(actions_to_write(&job->pair, job->actions, split));
 }
 

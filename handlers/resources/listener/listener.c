@@ -43,7 +43,7 @@ static const struct property properties[] = {
     {"MutualAuthentication", PROPERTY_OBJECT, .members = mutual_authentication,
      .doc = "Client certificates, for HTTPS"},
     {"ListenerAttributes", PROPERTY_OBJECT, LIST | LOCAL, .max_items = 50, .members = listener_attribute,
-     .doc = "A removed one goes back to its default"},
+     .doc = "Not for TLS or UDP. A removed one goes back to its default"},
     ROUTING_PROPERTIES("the listener on this port, if it forwards to the pair"),
     {0},
 };
@@ -106,7 +106,12 @@ static const char *attribute_default(const char *key)
     return "";
 }
 
-static const struct error *update_attributes(struct request *req, const cJSON *listener)
+static bool has_attributes(const cJSON *listener)
+{
+    return !text_is_one_of(json_text(listener, "Protocol"), TEXTS("TLS", "UDP"));
+}
+
+static const struct error *write_attributes(struct request *req, const cJSON *listener)
 {
     const char *arn = json_text(listener, "ListenerArn");
     const cJSON *wanted = json_get(req->properties, "ListenerAttributes");
@@ -132,6 +137,21 @@ static const struct error *update_attributes(struct request *req, const cJSON *l
     cJSON *input = json_of("ListenerArn", arn);
     json_set(input, "Attributes", changes);
     return elb(req->aws, "ModifyListenerAttributes", input).error;
+}
+
+/* Once the listener has a protocol without attributes, the old ones can no longer be reset. */
+static const struct error *reset_attributes_in_time(struct request *req, const cJSON *listener)
+{
+    if (!has_attributes(listener) || has_attributes(req->properties))
+        return NULL;
+    return write_attributes(req, listener);
+}
+
+static const struct error *update_attributes(struct request *req, const cJSON *listener)
+{
+    if (!has_attributes(req->properties))
+        return NULL;
+    return write_attributes(req, listener);
 }
 
 static struct reply create(struct request *req, cJSON *input)
@@ -168,6 +188,7 @@ static const struct route_kind kind = {
     .list = listeners_of_load_balancer,
     .create = create,
     .changed_settings = changed_settings,
+    .update_first = reset_attributes_in_time,
     .update_last = update_attributes,
     .add_attributes = add_attributes,
 };
@@ -177,6 +198,9 @@ static void check(const cJSON *given, struct mistakes *mistakes)
     routing_check(&kind, given, mistakes);
     if (is_encrypted(given) && !json_get(given, "Certificates"))
         mistakes_add(mistakes, "Certificates", "is required for Protocol %s", json_text(given, "Protocol"));
+    if (!has_attributes(given) && json_get(given, "ListenerAttributes"))
+        mistakes_add(mistakes, "ListenerAttributes", "cannot be used with Protocol %s, which has none",
+                     json_text(given, "Protocol"));
 }
 
 static struct progress apply(struct request *req)

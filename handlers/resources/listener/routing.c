@@ -7,6 +7,7 @@
 #include "resources/listener/actions.h"
 #include "resources/listener/removal.h"
 #include "resources/listener/update.h"
+#include "resources/listener/verify.h"
 #include "services/forward.h"
 #include "services/routes.h"
 
@@ -85,7 +86,7 @@ static const struct error *reaches_pair(const struct job *job, bool *answer)
     /* A listener may reach the pair through its rules alone, provided that its own action stays. */
     if (*answer || !is_listener_arn(job_arn(job)))
         return NULL;
-    if (!actions_are_in_place(job))
+    if (!job_actions_are_in_place(job))
         return NULL;
     struct reply rules = routes_of_listener(job->req->aws, job_arn(job));
     json_each(rule, rules.body)
@@ -120,11 +121,25 @@ static struct progress update(void *subject)
     if (tags.error)
         return failed(tags.error);
     if (!is_owned_by(tags.body, job->req->owner)) {
+        struct progress progress = await_steady_tags(job->req->run, job_arn(job), tags.body);
+        if (!is_done(progress))
+            return progress;
         const struct error *objection = begin_adoption(job, tags.body);
         if (objection)
             return failed(objection);
     }
     return route_update(job, tags.body);
+}
+
+static bool has_written_actions(const void *subject)
+{
+    const struct job *job = subject;
+    return job->state->has_written_actions;
+}
+
+static struct progress verify(void *subject)
+{
+    return verify_actions(subject);
 }
 
 static bool is_under_ecs(const void *subject)
@@ -149,6 +164,7 @@ static const struct phase phases[] = {
     {"find",           find,           NULL,                 .starts_over = true},
     {"create",         create,         is_missing,           .starts_over = true},
     {"update",         update,         is_yet_to_be_updated, .starts_over = true},
+    {"verify",         verify,         has_written_actions,  .starts_over = true},
     {"check-shifted",  check_shifted,  is_under_ecs,         .starts_over = true},
     {0},
 };

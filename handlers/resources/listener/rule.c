@@ -82,7 +82,7 @@ static const struct property properties[] = {
     {"Priority", PROPERTY_INTEGER, REQUIRED, .min = 1, .max = 50000,
      .doc = "The lowest number is tried first"},
     {"Conditions", PROPERTY_OBJECT, REQUIRED | LIST, .max_items = 100, .members = condition,
-     .doc = "All must match"},
+     .doc = "All must match. AWS allows a rule five values in all"},
     ACTIONS_PROPERTY("Actions"),
     {"Transforms", PROPERTY_OBJECT, LIST, .max_items = 2, .members = transform,
      .doc = "Rewrites of the request"},
@@ -120,14 +120,28 @@ static cJSON *settings_of(const cJSON *rule)
     return settings;
 }
 
+/* Rewrites are the one list here whose order matters. */
+static cJSON *comparable_transforms(const cJSON *settings)
+{
+    cJSON *transforms = json_copy(json_get(settings, "Transforms"));
+    json_each_editable(each, transforms)
+        json_each_editable(config, each) {
+            long position = 0;
+            json_each_editable(item, json_edit(config, "Rewrites"))
+                json_set_int(item, "Position", position++);
+        }
+    return transforms;
+}
+
 static cJSON *changed_settings(const cJSON *given, const cJSON *rule)
 {
     const cJSON *wanted = settings_of(given);
     const cJSON *current = settings_of(schema_absorb(properties, rule));
     cJSON *changes = json_object();
-    for (const char *const *name = TEXTS("Conditions", "Transforms"); *name; name++)
-        if (!json_alike(json_get(wanted, *name), json_get(current, *name)))
-            json_set(changes, *name, json_get(wanted, *name));
+    if (!json_alike(json_get(wanted, "Conditions"), json_get(current, "Conditions")))
+        json_set(changes, "Conditions", json_get(wanted, "Conditions"));
+    if (!json_alike(comparable_transforms(wanted), comparable_transforms(current)))
+        json_set(changes, "Transforms", json_get(wanted, "Transforms"));
     if (json_get(current, "Transforms") && !json_get(wanted, "Transforms"))
         json_set_flag(changes, "ResetTransforms", true);
     return changes;

@@ -3,6 +3,4 @@
 
 #include "resources/listener/job.h"
 
-/* Whether the present actions mean what the template's do. */
-bool actions_are_in_place(const struct job *job);
 CHECKED struct progress route_update(struct job *job, const cJSON *tags);

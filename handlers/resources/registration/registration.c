@@ -1,8 +1,10 @@
 /* Custom::TargetRegistration. */
 #include <string.h>
 
+#include "bluegreen/propagation.h"
 #include "phases.h"
 #include "resources/common/formats.h"
+#include "resources/common/letting_go.h"
 #include "resources/registration/new_targets.h"
 #include "resources/registration/old_targets.h"
 #include "resources/types.h"
@@ -90,6 +92,21 @@ static struct progress claim_present(void *subject)
         claims_write(change->req->aws, &change->group.claims, NULL, target_names(present), NULL));
 }
 
+static bool is_rollback(const void *subject)
+{
+    const struct change *change = subject;
+    return change->req->is_rollback;
+}
+
+/* A read from before the reverted update shows the earlier targets in place, and no claim on the newer. */
+static struct progress await_steady_targets(void *subject)
+{
+    const struct change *change = subject;
+    cJSON *seen = json_with("registered", target_names(change->group.registered));
+    json_set(seen, "tags", change->group.claims.tags);
+    return await_steady(change->req->run, "the group's targets", seen);
+}
+
 /* New targets go in and become healthy before old ones leave. Once those may be gone, the new ones stay. */
 /* clang-format off */
 static const struct phase phases[] = {
@@ -97,6 +114,7 @@ static const struct phase phases[] = {
     {"register",     register_targets,       .starts_over = true, .undo = take_out_new_targets},
     {"await-health", await_healthy_targets,  .starts_over = true},
     {"claim",        claim_present,          .starts_over = true},
+    {"await-steady", await_steady_targets,   .starts_over = true, .only_if = is_rollback},
     {"deregister",   deregister_old_targets, .starts_over = true, .commits = true},
     {0},
 };
@@ -133,6 +151,11 @@ static struct progress remove_targets(struct request *req)
     struct group_targets group;
     const char *reference = text_or(group_in_id(req), json_text(req->properties, "TargetGroupArn"));
     const struct error *error = group_targets_read(req->aws, reference, req->owner, &group);
+    if (!error && group.group && may_have_been_taken_over(req)) {
+        struct progress progress = await_steady_tags(req->run, group.arn, group.claims.tags);
+        if (!is_done(progress))
+            return progress;
+    }
     if (!error)
         error = group_targets_release(req->run, &group,
                                       group_targets_held(&group, json_get(req->properties, "Targets")),
