@@ -9,7 +9,8 @@ enum {
     SECONDS_FOR_A_CERTIFICATE = 180,
     SECONDS_FOR_A_ROUTE = 60, /* as long as Terraform allows */
     SECONDS_FOR_A_CHANGE = 15,
-    SECONDS_BETWEEN_LOOKS = 3
+    SECONDS_BETWEEN_LOOKS = 3,
+    SECONDS_TO_ACT = 10
 };
 
 struct propagation_state {
@@ -92,7 +93,7 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
     bool may_be_stale = run_may_wait(run, &since, SECONDS_FOR_A_CHANGE);
     json_set_text(doubt, "digest", digest);
     json_set_int(doubt, "since", since);
-    if (!may_be_stale)
+    if (!may_be_stale || run_seconds_left(run) < SECONDS_TO_ACT)
         return done();
     return with_pause(again("AWS to show any recent change to %s", what), SECONDS_BETWEEN_LOOKS);
 }

@@ -12,8 +12,8 @@ CHECKED struct progress await_new_certificate(struct run *run, struct progress p
 
 /*
  * For a read that is surprising, or on which something irreversible rests: it may be from before a change.
- * Done once every step has seen the same for 15 seconds. `what` tells one such read from another, as in "the
- * tags of ...". `seen` may be NULL.
+ * Done once every step has seen the same for 15 seconds, or time is running out. `what` tells one such read
+ * from another, as in "the tags of ...". `seen` may be NULL.
  */
 CHECKED struct progress await_steady(struct run *run, const char *what, const cJSON *seen);
 CHECKED struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags);

@@ -80,8 +80,26 @@ static void record(struct run *run, const struct pair *pair, const cJSON *route,
         json_set(note, "outline", actions_outline(actions));
 }
 
+bool weights_contradict_service(const struct pair *pair, const cJSON *actions)
+{
+    return pair->service_shows_live && forward_weight(actions, pair->idle) > 0;
+}
+
+struct progress await_steady_weights(struct run *run, const struct pair *pair, const char *address,
+                                     const cJSON *actions)
+{
+    cJSON *seen = actions_outline(actions);
+    json_set_text(seen, "live", pair->live);
+    return await_steady(run, text_format("the weights of %s", arn_resource(address)), seen);
+}
+
 struct progress traffic_write(struct run *run, const struct pair *pair, struct route_write write)
 {
+    if (weights_contradict_service(pair, write.actions)) {
+        struct progress progress = await_steady_weights(run, pair, write.address, write.seen);
+        if (!is_done(progress))
+            return progress;
+    }
     const struct error *error = aws_clear_to_write(run->aws);
     if (error)
         return failed(error);

@@ -10,6 +10,12 @@
 /* Done when no deployment is shifting. Read the pair first, the routes next, and ask this last. */
 CHECKED struct progress await_no_shift(struct run *run, const struct pair *pair);
 
+/* Outside a shift, that means that one of the two reads is stale, or that the route is wrong. */
+bool weights_contradict_service(const struct pair *pair, const cJSON *actions);
+/* Done once neither the route's weights nor the live group can be from a stale read. */
+CHECKED struct progress await_steady_weights(struct run *run, const struct pair *pair, const char *address,
+                                             const cJSON *actions);
+
 struct route_write {
     const char *address;
     const cJSON *seen; /* the route's actions, as the caller read them */

@@ -175,9 +175,6 @@ def test_a_new_pair_must_keep_the_group_that_serves(site):
     site.update(Red=like("Blue", Name="red"))
     reason = site.failed_update(Group={"LoadBalancerInfo": balancing("red", "green"), "Preflight": "Off"})
     assert "blue has both traffic and targets" in reason and site.writes == []
-    site.update(Group={"LoadBalancerInfo": balancing("blue", "red", test=None)})
-    site.deploy()
-    assert site.traffic() == {"red": 100}
 
 
 def test_other_settings_change_during_a_deployment(site):

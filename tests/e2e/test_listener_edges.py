@@ -97,10 +97,18 @@ def test_a_denied_read_does_not_fail_the_rollback_too(aws, kind):
 def test_one_denied_call_does_not_keep_a_rollback_from_bringing_the_login_back(aws, kind):
     site = RoutedService(aws, **{kind: with_login(kind)})
     aws.cloudformation.fail_after(kind)
-    aws.gateway.inject("deny", f"Modify{kind}", nth=2)
+    denial = aws.gateway.inject("deny", f"Modify{kind}", nth=2)
     site.failed_edit(kind, **{ACTIONS[kind]: [forward()]})
     assert [action["Type"] for action in site.route(kind).actions] == ["authenticate-oidc", "forward"]
-    assert (len(aws.gateway.calls(f"Modify{kind}")), site.warnings(kind)) == (3, "")
+    assert denial.fired and site.warnings(kind) == ""
+
+
+def test_a_rollback_that_cannot_bring_the_login_back_fails(make_aws):
+    site = RoutedService(make_aws(), Rule=with_login("Rule"))
+    site.aws.cloudformation.fail_after("Rule")
+    site.aws.gateway.inject("deny", "ModifyRule", nth=2, always=True)
+    assert site.stack.edit("Rule", Actions=[forward()]).status == "UPDATE_ROLLBACK_FAILED"
+    assert "ModifyRule" in site.stack.failures[-1].reason
 
 
 def test_a_rollback_succeeds_when_a_deleted_rule_cannot_be_made_again(aws):

@@ -23,6 +23,7 @@ from e2e.routed_service import (
     with_login,
 )
 from localaws.account import BOOTSTRAP
+from localaws.switches import Switches
 
 each_kind = pytest.mark.parametrize("kind", KINDS)
 
@@ -113,7 +114,11 @@ def test_ref_and_attributes_are_those_of_the_native_types(aws):
     site = RoutedService(aws)
     stack = site.stack
     pair = {"LiveTargetGroupArn": stack.ref("Blue"), "IdleTargetGroupArn": stack.ref("Green"), "Warnings": ""}
-    assert stack.resources["Listener"].attributes == {"ListenerArn": site.route("Listener").arn, **pair}
+    assert stack.resources["Listener"].attributes == {
+        "ListenerArn": site.route("Listener").arn,
+        "DefaultRuleArn": site.route("Listener").default_rule_arn,
+        **pair,
+    }
     assert stack.resources["Rule"].attributes == {
         "RuleArn": site.route("Rule").arn,
         "IsDefault": "false",
@@ -213,7 +218,8 @@ def test_a_secret_is_compared_with_the_old_properties_and_never_shown(make_aws, 
     site = RoutedService(make_aws(), **{kind: with_login(kind)})
     assert ACTIONS[kind] not in site.edit(kind, **EDITS[kind])[0]
     site.aws.cloudformation.fail_after(kind)
-    assert len(site.failed_edit(kind, **with_login(kind, "second-s3cret"))) == 2
+    writes = site.failed_edit(kind, **with_login(kind, "second-s3cret"))
+    assert len(writes) == 3  # A rollback runs twice, and cannot see that the secret is back.
     assert site.secret(kind) == SECRET
 
     site.edit(kind, **with_login(kind, "third-s3cret"))
@@ -279,6 +285,27 @@ def test_an_update_that_aws_refuses_half_way_keeps_its_id_and_is_rolled_back(mak
     assert site.aws.cloud.snapshot() == before and site.stack.ref("Listener") == arn
 
 
-def test_a_listener_gives_the_arn_of_its_default_rule(make_aws):
-    site = RoutedService(make_aws())
-    assert site.stack.attribute("Listener", "DefaultRuleArn") == site.route("Listener").default_rule_arn
+def test_rewrites_in_another_order_are_written(make_aws):
+    def transforms(*patterns):
+        rewrites = [{"Regex": each, "Replace": "/"} for each in patterns]
+        return [{"Type": "url-rewrite", "UrlRewriteConfig": {"Rewrites": rewrites}}]
+
+    site = RoutedService(make_aws(), Rule={"Transforms": transforms("^/a", "^/b")})
+    assert site.edit("Rule", Transforms=transforms("^/b", "^/a")) == ["ModifyRule Transforms"]
+    assert site.route("Rule").transforms == transforms("^/b", "^/a")
+    assert site.edit("Rule", ServiceTimeout=600) == []
+
+    site.failed_edit("Rule", Conditions=[{"Field": "path-pattern", "Values": list("abcdef")}])
+    assert "only have '5' condition values" in site.stack.reason("Rule")
+
+
+def test_a_new_certificate_is_waited_for_but_not_for_ever(make_aws):
+    site = RoutedService(make_aws(Switches(new_certificate_lag_seconds=20)))
+    site.edit("Listener", **EDITS["Listener"])
+    missed = {call.operation for call in site.aws.gateway.journal if call.outcome == "CertificateNotFound"}
+    assert missed == {"CreateListener", "ModifyListener"}
+
+    site.aws.cloud.switches = Switches(new_certificate_lag_seconds=3600)
+    began = site.aws.clock.now()
+    site.failed_edit("Listener", Certificates=[{"CertificateArn": NEW_CERTIFICATE[0]["CertificateArn"] + "x"}])
+    assert "CertificateNotFound" in site.stack.reason("Listener") and site.aws.clock.now() - began < 240

@@ -96,6 +96,7 @@ def test_an_update_repairs_an_action_that_points_at_the_empty_group(aws, kind):
     assert site.edit(kind, ServiceTimeout=600) == [f"Modify{kind} {ACTIONS[kind]}"]
     assert site.weights(kind) == {"green": 1, "blue": 0}
     assert [breach.actor for breach in aws.cloud.breaches] == ["user"]
+    assert "went from blue 1 to green 1, blue 0" in aws.function.log
 
 
 @each_kind
@@ -149,6 +150,10 @@ def test_beside_a_third_group_the_live_one_gets_the_whole_share_of_the_pair(make
     site.edit("Rule", Actions=[{"Type": "forward", "ForwardConfig": {"TargetGroups": groups}}])
     assert site.weights("Rule") == {"green": 9, "blue": 0, "spare": 1}
     assert site.edit("Rule", ServiceTimeout=600) == []
+
+    site.edit("Rule", Actions=[weighted(Blue=600, Green=600, Spare=100)])
+    assert site.weights("Rule") == {"green": 999, "blue": 0, "spare": 83}
+    assert site.edit("Rule", ServiceTimeout=700) == []
 
 
 @each_kind

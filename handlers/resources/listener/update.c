@@ -1,7 +1,6 @@
 #include "resources/listener/update.h"
 
 #include "bluegreen/ecs_routes.h"
-#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 #include "resources/listener/actions.h"
@@ -42,21 +41,16 @@ static const struct error *needs_attaching(struct job *job, bool *answer)
     return actions.error;
 }
 
-/* Outside a shift, the service and the weights disagree only if one read is stale, or the weights are wrong.
- */
-static bool weights_contradict_service(const struct job *job)
+static bool would_keep_wrong_weights(const struct job *job)
 {
-    const struct pair *pair = &job->pair;
-    if (!pair->service_shows_live || !pair_is_in_actions(pair, job->actions))
-        return false;
-    return forward_weight(job_present_actions(job), pair->idle) > 0;
+    return pair_is_in_actions(&job->pair, job->actions) &&
+           weights_contradict_service(&job->pair, job_present_actions(job));
 }
 
 static struct progress overrule_weights(const struct job *job)
 {
-    cJSON *seen = actions_outline(job_present_actions(job));
-    json_set_text(seen, "live", job->pair.live);
-    struct progress progress = await_steady(job->req->run, "the weights or the live group", seen);
+    struct progress progress =
+        await_steady_weights(job->req->run, &job->pair, job_arn(job), job_present_actions(job));
     if (is_done(progress))
         run_warn(job->req->run,
                  "The %s's weights were %s, but the service's live group is %s, which now gets that traffic.",
@@ -79,7 +73,7 @@ static struct progress prepare_actions(struct job *job, const cJSON **actions)
         return done_unless(error);
 
     struct progress progress = job_await_no_shift(job);
-    if (is_done(progress) && !moves_to_live && weights_contradict_service(job)) {
+    if (is_done(progress) && !moves_to_live && would_keep_wrong_weights(job)) {
         moves_to_live = true;
         progress = overrule_weights(job);
     }

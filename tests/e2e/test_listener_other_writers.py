@@ -1,0 +1,91 @@
+"""A route has no conditional write, and others write it too. A login must outlast that."""
+
+import pytest
+
+from e2e.routed_service import KINDS, RoutedService, edited, forward, login, made_native, ref, with_login
+
+WITH_LOGIN = ["authenticate-oidc", "forward"]
+ASSOCIATION = {
+    "Type": "Custom::TargetGroupAssociation",
+    "Properties": {
+        "ServiceToken": {"Fn::ImportValue": "cfn-bluegreen-ServiceToken"},
+        "ListenerArns": [ref("Listener")],
+        "TargetGroupArns": [ref("Blue"), ref("Green")],
+        "ECSService": {"ClusterName": "main", "ServiceName": "web"},
+    },
+}
+
+
+def types(site, kind="Rule"):
+    return [action["Type"] for action in site.route(kind).actions]
+
+
+def write_by_hand(site, kind, *before_forward):
+    actions = [*before_forward, forward() | {"TargetGroupArn": site.stack.ref("Blue")}]
+    ordered = [action | {"Order": order} for order, action in enumerate(actions, 1)]
+    member = "Actions" if kind == "Rule" else "DefaultActions"
+    site.aws.cloud.call("elbv2", f"Modify{kind}", **{f"{kind}Arn": site.stack.ref(kind), member: ordered})
+
+
+def with_association(template):
+    return template | {"Resources": template["Resources"] | {"Association": ASSOCIATION}}
+
+
+@pytest.fixture
+def native(make_aws):
+    """A native rule that an association will have to write."""
+    site = RoutedService(make_aws(), made_native(edited(), *KINDS))
+    site.set_weights("Rule", Blue=1)
+    return site
+
+
+@pytest.mark.parametrize("during", ["AddTags", "ModifyRule"], ids=["its claim", "a throttled write"])
+def test_an_association_keeps_a_login_that_is_added_during(native, during):
+    native.aws.gateway.inject("throttle", during)
+    native.aws.gateway.inject("before", during, run=lambda _: write_by_hand(native, "Rule", login()))
+    native.update(with_association(native.stack.template))
+    assert types(native) == WITH_LOGIN and native.weights("Rule") == {"blue": 1, "green": 0}
+
+
+def test_no_call_comes_between_the_read_and_the_write(native):
+    native.aws.gateway.inject("server_error", "ModifyRule")
+    native.update(with_association(native.stack.template))
+    journal = native.aws.gateway.journal
+    reads = [journal[at - 1].params for at, call in enumerate(journal) if call.operation == "ModifyRule"]
+    assert reads and all(read == {"RuleArns": [native.stack.ref("Rule")]} for read in reads)
+
+
+def test_a_login_that_showed_too_late_to_be_kept_fails_the_association(native):
+    native.aws.clock.advance(5)
+    native.aws.gateway.lag(10, "DescribeRules")
+    write_by_hand(native, "Rule", login())
+    native.aws.clock.advance(5)
+    native.update(with_association(native.stack.template), "UPDATE_ROLLBACK_COMPLETE")
+    assert "A LOGIN IS GONE" in native.stack.reason("Association")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_login_that_somebody_writes_over_is_written_again(make_aws, kind):
+    site = RoutedService(make_aws())
+
+    def write_old_copy_soon(_):
+        site.aws.clock.after(1, lambda: write_by_hand(site, kind))
+
+    site.aws.gateway.inject("after", f"Modify{kind}", run=write_old_copy_soon)
+    assert len(site.edit(kind, **with_login(kind))) == 2
+    assert types(site, kind) == WITH_LOGIN
+
+
+def test_after_three_writes_the_update_fails(make_aws):
+    site = RoutedService(make_aws())
+    site.aws.gateway.inject("after", "ModifyRule", always=True, run=lambda _: write_by_hand(site, "Rule"))
+    assert site.failed_edit("Rule", **with_login("Rule")) == ["ModifyRule Actions"] * 3
+    assert "Something else keeps writing them" in site.stack.reason("Rule")
+
+
+def test_one_update_may_add_both_a_login_and_an_association(make_aws):
+    site = RoutedService(make_aws())
+    site.set_weights("Rule", Blue=1)
+    site.aws.cloudformation.parallel = True
+    site.update(with_association(edited(site.stack.template, Rule=with_login("Rule"))))
+    assert types(site) == WITH_LOGIN and site.weights("Rule") == {"blue": 1, "green": 0}

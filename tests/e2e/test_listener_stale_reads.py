@@ -1,0 +1,96 @@
+"""The load balancer's reads may be some seconds old. No resource acts on one as if it could not be."""
+
+import pytest
+
+from e2e.existing_stack import ExistingStack, forward, like
+from e2e.registration_site import A, B, Group, template
+from e2e.routed_service import CANARY, KINDS, OWNER, RoutedService, renamed, start_release, with_login
+
+ROUTE_READS = ("DescribeRules", "DescribeListeners")
+
+
+def lag(aws, *reads):
+    aws.clock.advance(5)  # The picture that lingers is not one in which the routes are too new to be found.
+    aws.gateway.lag(10, *reads)
+
+
+def test_late_tags_do_not_make_a_create_disown_what_it_made(make_aws, switches):
+    aws = make_aws(switches)
+    describe_tags = aws.cloud.elbv2.describe_tags
+
+    def without_recent_tags(request):
+        reply = describe_tags(request)
+        for each in reply["TagDescriptions"]:
+            if aws.cloud.now() < aws.cloud.elbv2.made_at.get(each["ResourceArn"], 0) + 10:
+                each["Tags"] = []
+        return reply
+
+    aws.cloud.elbv2.describe_tags = without_recent_tags
+    site = RoutedService(aws, Rule={"AdoptExisting": True})
+    for kind in KINDS:
+        assert site.tags(kind).keys() == {OWNER, "cfn-bluegreen:created-by"}
+
+
+@pytest.mark.parametrize("config", [CANARY, "CodeDeployDefault.ECSAllAtOnce"])
+def test_weights_from_before_a_shift_are_not_written_back(make_aws, config):
+    site = RoutedService(make_aws())
+    lag(site.aws, *ROUTE_READS)
+    deployment = start_release(site.aws, "app", "web", "web:2", deploymentConfigName=config)
+    site.aws.cloud.settle()
+    assert site.edit("Rule", **with_login("Rule")) == ["ModifyRule Actions"]
+    assert site.finish(deployment) == "Succeeded"
+    assert site.aws.cloud.serving(site.stack.ref("Rule")) == {"web:2"}
+    assert site.warnings("Rule") == ""
+
+
+def test_nor_does_an_association_copy_them(make_aws):
+    site = ExistingStack(make_aws(), Association=None, Test={"DefaultActions": forward(Blue=1)})
+    lag(site.aws, *ROUTE_READS)
+    site.start_deployment()
+    site.update(Association=like("Association"))
+    assert site.traffic("Test") == site.traffic("Production") == {"green": 100}
+
+
+def test_weights_that_really_contradict_the_service_give_way_to_it(make_aws):
+    site = RoutedService(make_aws())
+    site.start_deployment()
+    site.set_weights("Rule", Blue=1)
+    site.edit("Rule", **with_login("Rule"))
+    assert site.weights("Rule") == {"green": 1, "blue": 0}
+    assert "weights were blue 1, but the service's live group is green" in site.warnings("Rule")
+
+
+def test_a_rollback_brings_back_a_login_whose_removal_shows_late(make_aws):
+    site = RoutedService(make_aws(), Rule=with_login("Rule"))
+    lag(site.aws, *ROUTE_READS)
+    site.aws.cloudformation.fail_after("Rule")
+    site.failed_edit("Rule", Actions=forward(Blue=1))
+    assert [action["Type"] for action in site.route("Rule").actions] == ["authenticate-oidc", "forward"]
+
+
+def test_the_cleanup_after_an_adoption_does_not_delete_on_old_tags(make_aws):
+    site = RoutedService(make_aws())
+    lag(site.aws, "DescribeTags")
+    writes = site.update(renamed(site.stack.template, "Rule", "New", AdoptExisting=True))
+    assert "DeleteRule" not in writes and site.traffic("New") == {"blue": 100}
+
+
+def test_nor_does_it_deregister_on_old_claims(make_aws):
+    aws = make_aws()
+    group = Group(aws)
+    stack = group.stack(A)
+    lag(aws, "DescribeTags")
+    assert stack.update(template(aws, Renamed=group.holding(A))).status == "UPDATE_COMPLETE"
+    assert group.targets == {A} and aws.gateway.calls("DeregisterTargets") == []
+
+
+def test_a_rollback_that_is_shown_its_earlier_target_does_not_empty_the_group(make_aws):
+    aws = make_aws()
+    group = Group(aws)
+    stack = group.stack(A)
+    lag(aws, "DescribeTargetHealth")
+    left = []
+    aws.gateway.inject("after", "DeregisterTargets", always=True, run=lambda _: left.append(group.targets))
+    aws.cloudformation.fail_after("Targets")
+    assert stack.update(template(aws, Targets=group.holding(B))).status == "UPDATE_ROLLBACK_COMPLETE"
+    assert left == [{B}, {A}]
