@@ -9,6 +9,9 @@
 #include "cfn/catalogue.h"
 #include "cfn/event.h"
 #include "cfn/validation.h"
+#include "cli/execute.h"
+#include "cli/printable.h"
+#include "cli/terminal.h"
 
 enum {
     EXIT_OK,
@@ -20,10 +23,23 @@ static const char usage[] =
     "cfn-bluegreen " CFN_BLUEGREEN_VERSION
     ": CloudFormation custom resources for ECS blue/green deployments.\n"
     "\n"
-    "This is an AWS Lambda custom runtime. Lambda starts it from a layer or from a function's code, with\n"
-    "AWS_LAMBDA_RUNTIME_API set. To install it in an account, run ./build.sh deploy --bucket NAME.\n"
+    "Usage: cfn-bluegreen status --cluster NAME [--service NAME]\n"
+    "         show where a service's traffic goes and what is wrong, or a line for each service; only reads\n"
+    "       cfn-bluegreen repair --cluster NAME --service NAME [--yes]\n"
+    "         point routes that go to the idle group at the live one; without --yes, only show the plan\n"
     "\n"
-    "Usage: bootstrap OPTION\n"
+    "  --application NAME  the CodeDeploy application; by default it is searched for\n"
+    "  --region NAME       by default AWS_REGION, or else the AWS CLI's\n"
+    "  --profile NAME      use this AWS CLI profile, and not the environment's credentials\n"
+    "  --json              print the report as JSON\n"
+    "\n"
+    "Exit status: 0 nothing fails, 1 something fails or was not repaired, 2 wrong use, 3 could not be read.\n"
+    "\n"
+    "This is also an AWS Lambda custom runtime. Lambda starts it from a layer or from a function's code,\n"
+    "with AWS_LAMBDA_RUNTIME_API set. To install it in an account, run ./install.sh --bucket NAME from the\n"
+    "release bundle, or ./build.sh deploy --bucket NAME from a checkout.\n"
+    "\n"
+    "Usage: cfn-bluegreen OPTION\n"
     "  --check FILE  validate an event, or just its ResourceType and ResourceProperties, and print the\n"
     "                properties as read (- for standard input)\n"
     "  --describe    print every resource type's properties and attributes as JSON\n"
@@ -101,6 +117,8 @@ static int check(const char *path)
 int command_line_run(int count, char *const *arguments)
 {
     const char *option = count > 0 ? arguments[0] : "";
+    if (command_named(option))
+        return (int)terminal_run(command_named(option), arguments + 1, usage);
     if (count == 1 && text_is_one_of(option, TEXTS("--help", "-h")))
         return print(stdout, usage, EXIT_OK);
     if (count == 1 && text_equal(option, "--version"))
@@ -109,6 +127,8 @@ int command_line_run(int count, char *const *arguments)
         return print(stdout, json_print(catalogue_describe(resource_types)), EXIT_OK);
     if (count == 2 && text_equal(option, "--check"))
         return check(arguments[1]);
-    const char *complaint = count > 0 ? text_format("bootstrap: wrong use of '%s'\n\n", option) : "";
+    const char *complaint = "";
+    if (count > 0)
+        complaint = text_format("cfn-bluegreen: wrong use of '%s'\n\n", printable(option));
     return print(stderr, text_format("%s%s", complaint, usage), EXIT_USAGE);
 }

@@ -9,6 +9,15 @@ void findings_add(struct findings *findings, struct finding finding)
         end = &(*end)->next;
     *end = arena_alloc(sizeof finding);
     **end = finding;
+    (*end)->next = NULL;
+}
+
+bool findings_include(const struct findings *findings, const char *code, const char *resource)
+{
+    findings_each(finding, findings)
+        if (text_equal(finding->code, code) && text_equal(finding->resource, resource))
+            return true;
+    return false;
 }
 
 const char *finding_message(const struct finding *finding)

@@ -26,9 +26,11 @@ struct findings {
 #define findings_each(finding, findings) \
     for (const struct finding *finding = (findings)->first; (finding) != NULL; (finding) = (finding)->next)
 
-void findings_add(struct findings *findings, struct finding finding);
 /* Takes a code, a severity and a resource, and then `.text` and perhaps `.remedy`. */
 #define FIND(findings, ...) findings_add(findings, (struct finding){__VA_ARGS__})
+
+void findings_add(struct findings *findings, struct finding finding);
+bool findings_include(const struct findings *findings, const char *code, const char *resource);
 /* The text and the remedy as one sentence. */
 const char *finding_message(const struct finding *finding);
 /* The messages of that severity, with spaces between; "" for none. */

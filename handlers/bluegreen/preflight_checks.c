@@ -1,12 +1,9 @@
 #include "bluegreen/preflight_checks.h"
 
-#include "bluegreen/attach.h"
+#include "bluegreen/how_to.h"
+#include "bluegreen/preflight_routes.h"
 #include "services/deployment_group.h"
-#include "services/forward.h"
 #include "services/routes.h"
-
-/* Takes a code, a severity and a resource, and then `.text` and perhaps `.remedy`. */
-#define FIND(findings, ...) findings_add(findings, (struct finding){__VA_ARGS__})
 
 static void check_codedeploy(const struct preflight *subject, struct findings *findings)
 {
@@ -42,14 +39,15 @@ static void check_service(const struct pair *pair, struct findings *findings)
     if (!text_equal(controller, "CODE_DEPLOY"))
         FIND(findings, "WrongController", SEVERITY_FAIL, arn,
              .text = text_format("Service %s has the %s deployment controller", title, controller),
-             .remedy = "it needs DeploymentController: {Type: CODE_DEPLOY}");
+             .remedy = "CodeDeploy needs a CODE_DEPLOY service: see " HOW_TO_LEAVE_ROLLING);
 
     const char *primary_group = pair_primary_group(pair);
     if (*primary_group && !pair_includes(pair, primary_group))
         FIND(findings, "ServiceOutsidePair", SEVERITY_FAIL, arn,
              .text = text_format("Service %s runs in target group %s, which is neither of the pair", title,
                                  target_group_name(primary_group)),
-             .remedy = "name that group");
+             .remedy =
+                 "keep that group in the pair: see " HOW_TO_REPLACE_GROUPS ", or " HOW_TO_REPLACE_SERVICE);
 }
 
 static void check_groups(const struct preflight *subject, struct findings *findings)
@@ -71,7 +69,8 @@ static void check_groups(const struct preflight *subject, struct findings *findi
                  .text =
                      text_format("Target group %s belongs to %s, but the production listener to %s",
                                  member->reference, arn_resource(attached_to), arn_resource(load_balancer)),
-                 .remedy = "they need one load balancer");
+                 .remedy =
+                     "another load balancer takes a new pair and a new service: see " HOW_TO_REPLACE_SERVICE);
     }
 }
 
@@ -99,79 +98,6 @@ static void check_listeners(const struct preflight *subject, struct findings *fi
     else if (is_missing(subject, test))
         FIND(findings, FINDING_LISTENER_MISSING, SEVERITY_FAIL, test,
              .text = text_format("The test listener %s does not exist", test));
-}
-
-static bool wrongly_feeds_idle(const struct preflight *subject, const cJSON *route)
-{
-    /* While a deployment runs, the idle group is meant to get traffic. */
-    if (!subject->traffic_must_be_right && json_count(service_task_sets(subject->pair->service), "") > 1)
-        return false;
-    return forward_weight(route_actions(route), subject->pair->idle) > 0;
-}
-
-static void check_production_route(const struct preflight *subject, const cJSON *route,
-                                   struct findings *findings)
-{
-    const struct pair *pair = subject->pair;
-    enum severity severity = subject->traffic_must_be_right ? SEVERITY_FAIL : SEVERITY_WARN;
-    if (wrongly_feeds_idle(subject, route))
-        FIND(findings, "ProductionRouteToIdleGroup", severity, route_address(route),
-             .text = text_format("%s sends traffic to the idle group %s, so deployments fail with \"Primary "
-                                 "taskset target group must be behind listener\"",
-                                 route_title(route), target_group_name(pair->idle)),
-             .remedy = text_format("point it at %s", target_group_name(pair->live)));
-    if (pair_shares_actions(pair, route_actions(route)))
-        FIND(findings, "ThirdTargetGroup", severity, route_address(route),
-             .text = text_format("%s shares the pair with a third target group, which CodeDeploy refuses",
-                                 route_title(route)),
-             .remedy = "give that one a rule of its own");
-}
-
-static void check_test_route(const struct preflight *subject, const cJSON *route, struct findings *findings)
-{
-    if (wrongly_feeds_idle(subject, route))
-        FIND(findings, "TestRouteToIdleGroup", SEVERITY_WARN, route_address(route),
-             .text = text_format(
-                 "%s, the test listener, forwards to the idle group %s, which can fail a deployment",
-                 route_title(route), target_group_name(subject->pair->idle)),
-             .remedy = "Custom::TargetGroupAssociation corrects that");
-}
-
-static void check_other_route(const struct preflight *subject, const cJSON *route, struct findings *findings)
-{
-    if (wrongly_feeds_idle(subject, route) || route_is_anchor_shaped(route))
-        return;
-    if (forward_weight(route_actions(route), subject->pair->live) > 0)
-        FIND(findings, "RouteNotShifted", SEVERITY_WARN, route_address(route),
-             .text =
-                 text_format("%s forwards to the live group only, on a listener that the deployment group "
-                             "does not name: it will answer 503 after the swap",
-                             route_title(route)));
-}
-
-static void check_routes(const struct preflight *subject, struct findings *findings)
-{
-    const struct pair *pair = subject->pair;
-    const char *production = group_production_listener(subject->group);
-    bool idle_is_attached = false;
-    json_each(route, subject->routes) {
-        if (!pair_is_in_actions(pair, route_actions(route)))
-            continue;
-        if (forward_weight(route_actions(route), pair->idle) != NOT_IN_ACTION)
-            idle_is_attached = true;
-        if (text_equal(route_listener(route), production))
-            check_production_route(subject, route, findings);
-        else if (text_equal(route_listener(route), group_test_listener(subject->group)))
-            check_test_route(subject, route, findings);
-        else
-            check_other_route(subject, route, findings);
-    }
-    if (!idle_is_attached && !is_on_network_load_balancer(production))
-        FIND(findings, "IdleGroupNotAttached", SEVERITY_WARN, pair->idle,
-             .text = text_format("The idle group %s is attached to no listener, so new tasks are not "
-                                 "health-checked before traffic moves",
-                                 target_group_name(pair->idle)),
-             .remedy = "Custom::TargetGroupAssociation attaches it");
 }
 
 static const cJSON *container_named(const cJSON *task_definition, const char *name)
@@ -241,7 +167,7 @@ static void check_group_ports(const cJSON *group, const char *mode, bool has_dyn
                  text_format("Target group %s checks health on port %s, but with hostPort 0 each task has a "
                              "port of its own",
                              name, health_port),
-             .remedy = "use HealthCheckPort: traffic-port");
+             .remedy = "use HealthCheckPort: traffic-port", .predicts_outage = true);
 }
 
 static void check_ports(const struct preflight *subject, struct findings *findings)
@@ -271,7 +197,7 @@ static bool has_two_groups(const struct pair *pair)
     return !text_equal(pair->live, pair->idle);
 }
 
-void preflight_check(const struct preflight *subject, struct findings *findings)
+static void check_against_group(const struct preflight *subject, struct findings *findings)
 {
     check_codedeploy(subject, findings);
     if (subject->pair) {
@@ -279,10 +205,16 @@ void preflight_check(const struct preflight *subject, struct findings *findings)
         check_groups(subject, findings);
     }
     check_listeners(subject, findings);
+}
+
+void preflight_check(const struct preflight *subject, struct findings *findings)
+{
+    if (subject->group)
+        check_against_group(subject, findings);
     if (subject->task_definition && subject->release)
         check_release(subject->release, subject->task_definition, findings);
     if (subject->task_definition)
         check_ports(subject, findings);
-    if (subject->routes && has_two_groups(subject->pair))
-        check_routes(subject, findings);
+    if (subject->group && subject->routes && has_two_groups(subject->pair))
+        preflight_check_routes(subject, findings);
 }

@@ -139,3 +139,57 @@ def test_a_check_that_lacks_a_permission_becomes_a_warning(without_group, operat
     site.aws.gateway.inject("deny", operation, always=True)
     site.update(Group=like("Group"))
     assert "A check was skipped" in site.warnings("Group") and f":{operation}" in site.warnings("Group")
+
+
+OUTAGES = [
+    "it will answer 503 after the swap",
+    "green checks health on port 3000",
+    "sends traffic to the idle group green",
+]
+
+
+@pytest.mark.parametrize("finding", OUTAGES)
+def test_strict_fails_on_a_warning_that_predicts_an_outage(without_group, finding):
+    site = without_group(WARNINGS[finding])
+    site.aws.expect_breaches = WARNINGS[finding] is TO_IDLE
+    reason = site.failed_update(Group=like("Group", Preflight="Strict"))
+    assert finding in reason and "Preflight: Fail overrides it" in reason and site.writes == []
+
+
+def strict_deployment():
+    given = {
+        "ServiceToken": like("Group")["Properties"]["ServiceToken"],
+        "ApplicationName": ref("Application"),
+        "DeploymentGroupName": ref("Group"),
+        "TaskDefinition": ref("TaskDefinition"),
+        "Preflight": "Strict",
+    }
+    return {"Type": "Custom::EcsDeployment", "Properties": given}
+
+
+def test_strict_stops_a_release_until_the_stranded_listener_is_a_redirect(without_group):
+    site = without_group({"Plain": like("Production", Port=444), "Group": like("Group")})
+    site.update(Deployment=strict_deployment())
+    reason = site.failed_update(Deployment={"ForceToken": "1"})
+    assert "503 after the swap; make it a redirect" in reason and site.writes == []
+
+    redirect = {"Type": "redirect", "RedirectConfig": {"Port": "443", "StatusCode": "HTTP_301"}}
+    site.update(Plain={"DefaultActions": [redirect]})
+    site.update(Deployment={"ForceToken": "1"})
+    assert site.traffic() == {"green": 100} and site.warnings("Deployment") == ""
+
+
+@pytest.mark.parametrize(
+    ("test_listener", "warning"),
+    [
+        (forward(Blue=1), "Target group green was attached to no listener before this release"),
+        (forward(Green=1), "forwarded to green before this release had tasks there"),
+    ],
+)
+def test_strict_lets_other_warnings_pass_and_a_release_does_not_call_its_group_idle(
+    without_group, test_listener, warning
+):
+    site = without_group({"Test": {"DefaultActions": test_listener}})
+    site.update(Group=like("Group", Preflight="Strict"), Deployment=strict_deployment())
+    site.update(Deployment={"ForceToken": "1"})
+    assert warning in site.warnings("Deployment") and "idle" not in site.warnings("Deployment")

@@ -41,6 +41,8 @@ def can_include(compiled, layer, header):
         ("handlers/services", "aws.h", ["handler.h", "schema.h", "bluegreen/pair.h", "base/log.h"]),
         ("handlers/bluegreen", "services/ecs.h", ["handler.h", "schema.h", "resources/common/claims.h"]),
         ("handlers/resources", "handler.h", ["cfn/event.h", "steps/loop.h"]),
+        ("handlers/commands", "bluegreen/pair.h", ["handler.h", "resources/types.h", "aws/client.h"]),
+        ("runtime/cli", "steps/loop.h", ["handler.h", "cfn/event.h", "commands/report.h"]),
         ("runtime/steps", "aws/client.h", ["handler.h", "cfn/event.h", "services/ecs.h"]),
     ],
 )
@@ -49,16 +51,18 @@ def test_a_layer_sees_only_those_below_it(compiled, layer, allowed, forbidden):
     assert [header for header in forbidden if can_include(compiled, layer, header)] == []
 
 
-def symbols(command, which):
-    output = re.search(r" -o (\S+)", command["command"])[1]
-    listing = subprocess.check_output(["nm", "-gP", which, output], cwd=command["directory"], text=True)
-    return {line.split()[0] for line in listing.splitlines()}
+def symbols(compiled, which):
+    """Pairs of a source file and a name, from one run of nm."""
+    sources = {re.search(r" -o (\S+)", each["command"])[1]: file for file, each in compiled.items()}
+    listing = subprocess.check_output(["nm", "-gPA", which, *sources], cwd=ROOT / "build/dev", text=True)
+    return [(sources[output], name) for output, name in re.findall(r"^(\S+): (\S+)", listing, re.MULTILINE)]
 
 
 def test_no_files_call_each_other_in_a_circle(compiled):
-    homes = {name: file for file, each in compiled.items() for name in symbols(each, "--defined-only")}
-    uses = {
-        file: {homes[name] for name in symbols(each, "--undefined-only") if name in homes}
-        for file, each in compiled.items()
-    }
+    homes = {name: file for file, name in symbols(compiled, "--defined-only")}
+    uses = {file: set() for file in compiled}
+    for file, name in symbols(compiled, "--undefined-only"):
+        if name in homes:
+            uses[file].add(homes[name])
+    assert any(uses.values())
     assert set(graphlib.TopologicalSorter(uses).static_order()) == set(compiled)

@@ -1,0 +1,3 @@
+#include "commands/commands.h"
+
+const struct command *const commands[] = {&status_command, &repair_command, NULL};
