@@ -1,13 +1,10 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: >-
   A service on EC2 instances, in bridge mode with dynamic host ports. The cluster has no room for a second
-  set of tasks, so each deployment borrows instances and gives them back. The provider needs AllowSurge=true.
+  set of tasks, so each deployment borrows instances and gives them back. The provider needs AllowSurge=true,
+  and some value in TaskRoleArns.
 
 Parameters:
-  ProviderStack:
-    Type: String
-    Description: The stack that was made from provider.yaml
-    Default: cfn-bluegreen
   VpcId:
     Type: AWS::EC2::VPC::Id
   SubnetIds:
@@ -72,7 +69,7 @@ Resources:
   ProductionListener:
     Type: Custom::BlueGreenListener
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       LoadBalancerArn: !Ref LoadBalancer
       Protocol: HTTP
       Port: 80
@@ -168,35 +165,24 @@ Resources:
               awslogs-region: !Ref AWS::Region
               awslogs-stream-prefix: web
 
-  # CloudFormation cannot update a CODE_DEPLOY service, so it is given only values that never change.
-  InitialTaskDefinition:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Ref TaskDefinition
-
   Service:
-    Type: AWS::ECS::Service
-    DependsOn: [ProductionListener, AutoScalingGroup]
+    Type: Custom::BlueGreenService
+    DependsOn: ProductionListener # ECS refuses a target group that no listener uses
     Properties:
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ServiceName: web # literal, because a GetAtt from the listeners would be a cycle
       Cluster: !Ref Cluster
-      DeploymentController: {Type: CODE_DEPLOY}
       LaunchType: EC2
-      DesiredCount: 2 # to start with; ScalableTarget owns the count
-      TaskDefinition: !Ref InitialTaskDefinition
+      DesiredCount: 2
+      TaskDefinition: !Ref TaskDefinition
       HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
-
-  ScalableTarget:
-    Type: AWS::ApplicationAutoScaling::ScalableTarget
-    Properties:
-      ServiceNamespace: ecs
-      ScalableDimension: ecs:service:DesiredCount
-      ResourceId: !Sub service/${Cluster}/${Service.Name}
-      MinCapacity: 2
-      MaxCapacity: 2
+      Deployment:
+        ApplicationName: !Ref Application
+        Capacity:
+          SurgeAutoScalingGroupName: !Ref AutoScalingGroup
+          MaxSurgeInstances: 2
 
   # --- Blue/green deployments ---
 
@@ -220,7 +206,7 @@ Resources:
   DeploymentGroup:
     Type: Custom::EcsDeploymentGroup
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
       ECSServices:
@@ -236,39 +222,11 @@ Resources:
         TerminateBlueInstancesOnDeploymentSuccess:
           Action: TERMINATE
           TerminationWaitTimeInMinutes: 5 # the stack waits this long to give the instances back
-      AutoRollbackConfiguration:
-        Enabled: true
-        Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
-
-  # Attached, the idle group's new tasks are health-checked before they get any traffic.
-  Association:
-    Type: Custom::TargetGroupAssociation
-    DependsOn: DeploymentGroup # creating a group can rewrite the listeners
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ListenerArns: [!Ref ProductionListener]
-      TargetGroupArns: [!Ref BlueTargetGroup, !Ref GreenTargetGroup]
-      ECSService: {ClusterName: !Ref Cluster, ServiceName: web}
-
-  Deployment:
-    Type: Custom::EcsDeployment
-    DependsOn: Association
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ApplicationName: !Ref Application
-      DeploymentGroupName: !Ref DeploymentGroup
-      TaskDefinition: !Ref TaskDefinition
-      Capacity:
-        SurgeAutoScalingGroupName: !Ref AutoScalingGroup
-        MaxSurgeInstances: 2
 
 Outputs:
   DnsName:
     Description: Where clients connect
     Value: !GetAtt LoadBalancer.DNSName
-  DeploymentId:
-    Description: The deployment that the last release needed, if any
-    Value: !GetAtt Deployment.DeploymentId
-  LiveTargetGroupArn:
-    Description: The group that had the traffic after the last release
-    Value: !GetAtt Deployment.LiveTargetGroupArn
+  Warnings:
+    Description: What the provider warned of. Read it after each update
+    Value: !Sub ${Service.Warnings} ${DeploymentGroup.Warnings} ${ProductionListener.Warnings}

@@ -1,13 +1,9 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: >-
   A Fargate service behind a Network Load Balancer, deployed blue/green by stack updates. CodeDeploy
-  moves an NLB's traffic all at once, and needs no Custom::TargetGroupAssociation there.
+  moves its traffic all at once. The provider's TaskRoleArns must cover ExecutionRole.
 
 Parameters:
-  ProviderStack:
-    Type: String
-    Description: The stack that was made from provider.yaml
-    Default: cfn-bluegreen
   VpcId:
     Type: AWS::EC2::VPC::Id
   SubnetIds:
@@ -60,7 +56,7 @@ Resources:
   ProductionListener:
     Type: Custom::BlueGreenListener
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       LoadBalancerArn: !Ref LoadBalancer
       Protocol: TCP
       Port: 80
@@ -123,46 +119,25 @@ Resources:
               awslogs-region: !Ref AWS::Region
               awslogs-stream-prefix: web
 
-  # CloudFormation cannot update a CODE_DEPLOY service, so it is given only values that never change.
-  InitialTaskDefinition:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Ref TaskDefinition
-
-  InitialSubnets:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Join [",", !Ref SubnetIds]
-
   Service:
-    Type: AWS::ECS::Service
+    Type: Custom::BlueGreenService
     DependsOn: ProductionListener # ECS refuses a target group that no listener uses
     Properties:
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ServiceName: web # literal, because a GetAtt from the listeners would be a cycle
       Cluster: !Ref Cluster
-      DeploymentController: {Type: CODE_DEPLOY}
       LaunchType: FARGATE
-      DesiredCount: 2 # to start with; ScalableTarget owns the count
-      TaskDefinition: !Ref InitialTaskDefinition
+      DesiredCount: 2
+      TaskDefinition: !Ref TaskDefinition
       NetworkConfiguration:
         AwsvpcConfiguration:
           AssignPublicIp: ENABLED
-          Subnets: !Split [",", !Ref InitialSubnets]
+          Subnets: !Ref SubnetIds
           SecurityGroups: [!Ref TaskSecurityGroup]
       HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
-
-  ScalableTarget:
-    Type: AWS::ApplicationAutoScaling::ScalableTarget
-    Properties:
-      ServiceNamespace: ecs
-      ScalableDimension: ecs:service:DesiredCount
-      ResourceId: !Sub service/${Cluster}/${Service.Name}
-      MinCapacity: 2
-      MaxCapacity: 10
+      Deployment: {ApplicationName: !Ref Application}
 
   # --- Blue/green deployments ---
 
@@ -186,7 +161,7 @@ Resources:
   DeploymentGroup:
     Type: Custom::EcsDeploymentGroup
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
       ECSServices:
@@ -198,35 +173,15 @@ Resources:
               - Name: !GetAtt GreenTargetGroup.TargetGroupName
             ProdTrafficRoute:
               ListenerArns: [!Ref ProductionListener]
-      # The new targets' health checks begin only after the shift, and up to five minutes later.
       BlueGreenDeploymentConfiguration:
         TerminateBlueInstancesOnDeploymentSuccess:
           Action: TERMINATE
-          TerminationWaitTimeInMinutes: 15
-      AutoRollbackConfiguration:
-        Enabled: true
-        Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
-
-  Deployment:
-    Type: Custom::EcsDeployment
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ApplicationName: !Ref Application
-      DeploymentGroupName: !Ref DeploymentGroup
-      TaskDefinition: !Ref TaskDefinition
-      NetworkConfiguration:
-        AwsvpcConfiguration:
-          AssignPublicIp: ENABLED
-          Subnets: !Ref SubnetIds
-          SecurityGroups: [!Ref TaskSecurityGroup]
+          TerminationWaitTimeInMinutes: 15 # a Network Load Balancer can take minutes to check new targets
 
 Outputs:
   DnsName:
     Description: Where clients connect
     Value: !GetAtt LoadBalancer.DNSName
-  DeploymentId:
-    Description: The deployment that the last release needed, if any
-    Value: !GetAtt Deployment.DeploymentId
-  LiveTargetGroupArn:
-    Description: The group that had the traffic after the last release
-    Value: !GetAtt Deployment.LiveTargetGroupArn
+  Warnings:
+    Description: What the provider warned of. Read it after each update
+    Value: !Sub ${Service.Warnings} ${DeploymentGroup.Warnings} ${ProductionListener.Warnings}

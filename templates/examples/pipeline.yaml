@@ -1,14 +1,10 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: >-
-  A Fargate service whose releases belong to a pipeline: a push to the branch makes CodeBuild write an image
-  to ECR and appspec.yml and taskdef.json to S3, and CodePipeline hands those to CodeDeploy. Make one stack
-  for each branch. There is no Custom::EcsDeployment here, so a stack update never deploys.
+  A Fargate service whose images belong to a pipeline: a push to the branch makes CodeBuild write an image
+  to ECR and appspec.yml and taskdef.json to S3, and CodePipeline hands those to CodeDeploy. Everything else
+  belongs to this template. Make one stack for each branch. The provider's TaskRoleArns must cover ExecutionRole.
 
 Parameters:
-  ProviderStack:
-    Type: String
-    Description: The stack that was made from provider.yaml
-    Default: cfn-bluegreen
   VpcId:
     Type: AWS::EC2::VPC::Id
   SubnetIds:
@@ -16,7 +12,11 @@ Parameters:
     Description: Public subnets in at least two zones
   Image:
     Type: String
-    Description: What the service runs until the first release. It answers HTTP on port 80
+    Description: What the service runs until the first release. It answers HTTP on port 80. A new one is deployed
+  LogLevel:
+    Type: String
+    Description: Passed to the container as LOG_LEVEL. A new value is deployed with the image that is live
+    Default: info
   RepositoryUrl:
     Type: String
     Description: The HTTPS clone URL of a GitHub repository with a Dockerfile at its root
@@ -71,7 +71,7 @@ Resources:
   ProductionListener:
     Type: Custom::BlueGreenListener
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       LoadBalancerArn: !Ref LoadBalancer
       Protocol: HTTP
       Port: 80
@@ -111,7 +111,7 @@ Resources:
       SecurityGroupIngress:
         - {IpProtocol: tcp, FromPort: 80, ToPort: 80, SourceSecurityGroupId: !Ref LoadBalancerSecurityGroup}
 
-  # The build copies this with its own image, so an edit here goes out with the next release.
+  # An edit here is deployed with the image that is live. The build copies this too, so releases keep it.
   TaskDefinition:
     Type: AWS::ECS::TaskDefinition
     DeletionPolicy: Delete
@@ -128,6 +128,8 @@ Resources:
           Image: !Ref Image
           PortMappings:
             - ContainerPort: 80
+          Environment:
+            - {Name: LOG_LEVEL, Value: !Ref LogLevel}
           LogConfiguration:
             LogDriver: awslogs
             Options:
@@ -135,37 +137,25 @@ Resources:
               awslogs-region: !Ref AWS::Region
               awslogs-stream-prefix: web
 
-  # CloudFormation cannot update a CODE_DEPLOY service, so it is given only values that never change.
-  InitialTaskDefinition:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Ref TaskDefinition
-
-  InitialSubnets:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Join [",", !Ref SubnetIds]
-
   Service:
-    Type: AWS::ECS::Service
+    Type: Custom::BlueGreenService
     DependsOn: ProductionListener # ECS refuses a target group that no listener uses
     Properties:
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ServiceName: web # literal, because a GetAtt from the listeners would be a cycle
       Cluster: !Ref Cluster
-      DeploymentController: {Type: CODE_DEPLOY}
       LaunchType: FARGATE
-      DesiredCount: 2 # to start with; ScalableTarget owns the count
-      TaskDefinition: !Ref InitialTaskDefinition
+      DesiredCount: 2 # to start with; no edit undoes what auto scaling has set
+      TaskDefinition: !Ref TaskDefinition
       NetworkConfiguration:
         AwsvpcConfiguration:
           AssignPublicIp: ENABLED
-          Subnets: !Split [",", !Ref InitialSubnets]
+          Subnets: !Ref SubnetIds
           SecurityGroups: [!Ref TaskSecurityGroup]
       HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref BlueTargetGroup, ContainerName: web, ContainerPort: 80}
+      Deployment: {ApplicationName: !Ref Application, LiveImages: Keep}
 
   ScalableTarget:
     Type: AWS::ApplicationAutoScaling::ScalableTarget
@@ -198,10 +188,10 @@ Resources:
   DeploymentGroup:
     Type: Custom::EcsDeploymentGroup
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
-      # Only a gradual shift is sure to wait for health checks, and no stack is watching these deployments.
+      # Only a gradual shift is sure to wait for health checks, and no stack watches the pipeline's.
       DeploymentConfigName: CodeDeployDefault.ECSCanary10Percent5Minutes
       ECSServices:
         - {ClusterName: !Ref Cluster, ServiceName: !GetAtt Service.Name}
@@ -215,16 +205,6 @@ Resources:
       AutoRollbackConfiguration:
         Enabled: true
         Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
-
-  # Attached, the idle group's new tasks are health-checked before they get any traffic.
-  Association:
-    Type: Custom::TargetGroupAssociation
-    DependsOn: DeploymentGroup # creating a group can rewrite the listeners
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ListenerArns: [!Ref ProductionListener]
-      TargetGroupArns: [!Ref BlueTargetGroup, !Ref GreenTargetGroup]
-      ECSService: {ClusterName: !Ref Cluster, ServiceName: web}
 
   # --- The build ---
 
@@ -423,3 +403,6 @@ Outputs:
   PipelineName:
     Description: The pipeline that releases the branch
     Value: !Ref Pipeline
+  Warnings:
+    Description: What the provider warned of. Read it after each update
+    Value: !Sub ${Service.Warnings} ${DeploymentGroup.Warnings} ${ProductionListener.Warnings}

@@ -1,13 +1,10 @@
 AWSTemplateFormatVersion: "2010-09-09"
 Description: >-
   Two Fargate services on one HTTPS listener, each deployed blue/green on its own: an API chosen by path,
-  and an admin site chosen by host name, behind an OpenID Connect login.
+  and an admin site chosen by host name, behind an OpenID Connect login. The provider's TaskRoleArns must
+  cover ExecutionRole.
 
 Parameters:
-  ProviderStack:
-    Type: String
-    Description: The stack that was made from provider.yaml
-    Default: cfn-bluegreen
   VpcId:
     Type: AWS::EC2::VPC::Id
   SubnetIds:
@@ -99,13 +96,6 @@ Resources:
       SecurityGroupIngress:
         - {IpProtocol: tcp, FromPort: 80, ToPort: 80, SourceSecurityGroupId: !Ref LoadBalancerSecurityGroup}
 
-  # CloudFormation cannot update a CODE_DEPLOY service, so each is given only values that never change.
-  InitialSubnets:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Join [",", !Ref SubnetIds]
-
   Application:
     Type: AWS::CodeDeploy::Application
     Properties:
@@ -149,7 +139,7 @@ Resources:
   ApiRule:
     Type: Custom::BlueGreenListenerRule
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ListenerArn: !Ref Listener
       Priority: 20
       Conditions:
@@ -185,44 +175,30 @@ Resources:
               awslogs-region: !Ref AWS::Region
               awslogs-stream-prefix: api
 
-  ApiInitialTaskDefinition:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Ref ApiTaskDefinition
-
   ApiService:
-    Type: AWS::ECS::Service
+    Type: Custom::BlueGreenService
     DependsOn: ApiRule # ECS refuses a target group that no listener uses
     Properties:
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ServiceName: api # literal, because a GetAtt from the listeners would be a cycle
       Cluster: !Ref Cluster
-      DeploymentController: {Type: CODE_DEPLOY}
       LaunchType: FARGATE
-      DesiredCount: 2 # to start with; ScalableTarget owns the count
-      TaskDefinition: !Ref ApiInitialTaskDefinition
+      DesiredCount: 2
+      TaskDefinition: !Ref ApiTaskDefinition
       NetworkConfiguration:
         AwsvpcConfiguration:
           AssignPublicIp: ENABLED
-          Subnets: !Split [",", !Ref InitialSubnets]
+          Subnets: !Ref SubnetIds
           SecurityGroups: [!Ref TaskSecurityGroup]
       HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref ApiBlueTargetGroup, ContainerName: api, ContainerPort: 80}
-
-  ApiScalableTarget:
-    Type: AWS::ApplicationAutoScaling::ScalableTarget
-    Properties:
-      ServiceNamespace: ecs
-      ScalableDimension: ecs:service:DesiredCount
-      ResourceId: !Sub service/${Cluster}/${ApiService.Name}
-      MinCapacity: 2
-      MaxCapacity: 10
+      Deployment: {ApplicationName: !Ref Application}
 
   ApiDeploymentGroup:
     Type: Custom::EcsDeploymentGroup
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
       ECSServices:
@@ -234,22 +210,6 @@ Resources:
               - Name: !GetAtt ApiGreenTargetGroup.TargetGroupName
             ProdTrafficRoute:
               ListenerArns: [!Ref Listener]
-      AutoRollbackConfiguration:
-        Enabled: true
-        Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
-
-  ApiDeployment:
-    Type: Custom::EcsDeployment
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ApplicationName: !Ref Application
-      DeploymentGroupName: !Ref ApiDeploymentGroup
-      TaskDefinition: !Ref ApiTaskDefinition
-      NetworkConfiguration:
-        AwsvpcConfiguration:
-          AssignPublicIp: ENABLED
-          Subnets: !Ref SubnetIds
-          SecurityGroups: [!Ref TaskSecurityGroup]
 
   # --- The admin site ---
 
@@ -276,7 +236,7 @@ Resources:
   AdminRule:
     Type: Custom::BlueGreenListenerRule
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ListenerArn: !Ref Listener
       Priority: 10
       Conditions:
@@ -322,44 +282,30 @@ Resources:
               awslogs-region: !Ref AWS::Region
               awslogs-stream-prefix: admin
 
-  AdminInitialTaskDefinition:
-    Type: Custom::InitialValue
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      Value: !Ref AdminTaskDefinition
-
   AdminService:
-    Type: AWS::ECS::Service
+    Type: Custom::BlueGreenService
     DependsOn: AdminRule
     Properties:
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ServiceName: admin
       Cluster: !Ref Cluster
-      DeploymentController: {Type: CODE_DEPLOY}
       LaunchType: FARGATE
       DesiredCount: 2
-      TaskDefinition: !Ref AdminInitialTaskDefinition
+      TaskDefinition: !Ref AdminTaskDefinition
       NetworkConfiguration:
         AwsvpcConfiguration:
           AssignPublicIp: ENABLED
-          Subnets: !Split [",", !Ref InitialSubnets]
+          Subnets: !Ref SubnetIds
           SecurityGroups: [!Ref TaskSecurityGroup]
       HealthCheckGracePeriodSeconds: 60 # longer than your container takes to start
       LoadBalancers:
         - {TargetGroupArn: !Ref AdminBlueTargetGroup, ContainerName: admin, ContainerPort: 80}
-
-  AdminScalableTarget:
-    Type: AWS::ApplicationAutoScaling::ScalableTarget
-    Properties:
-      ServiceNamespace: ecs
-      ScalableDimension: ecs:service:DesiredCount
-      ResourceId: !Sub service/${Cluster}/${AdminService.Name}
-      MinCapacity: 2
-      MaxCapacity: 10
+      Deployment: {ApplicationName: !Ref Application}
 
   AdminDeploymentGroup:
     Type: Custom::EcsDeploymentGroup
     Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
+      ServiceToken: !ImportValue cfn-bluegreen-ServiceToken
       ApplicationName: !Ref Application
       ServiceRoleArn: !GetAtt CodeDeployRole.Arn
       ECSServices:
@@ -371,24 +317,13 @@ Resources:
               - Name: !GetAtt AdminGreenTargetGroup.TargetGroupName
             ProdTrafficRoute:
               ListenerArns: [!Ref Listener]
-      AutoRollbackConfiguration:
-        Enabled: true
-        Events: [DEPLOYMENT_FAILURE, DEPLOYMENT_STOP_ON_REQUEST]
-
-  AdminDeployment:
-    Type: Custom::EcsDeployment
-    Properties:
-      ServiceToken: {Fn::ImportValue: !Sub "${ProviderStack}-ServiceToken"}
-      ApplicationName: !Ref Application
-      DeploymentGroupName: !Ref AdminDeploymentGroup
-      TaskDefinition: !Ref AdminTaskDefinition
-      NetworkConfiguration:
-        AwsvpcConfiguration:
-          AssignPublicIp: ENABLED
-          Subnets: !Ref SubnetIds
-          SecurityGroups: [!Ref TaskSecurityGroup]
 
 Outputs:
   DnsName:
     Description: Where clients connect
     Value: !GetAtt LoadBalancer.DNSName
+  Warnings:
+    Description: What the provider warned of. Read it after each update
+    Value: !Sub >-
+      ${ApiService.Warnings} ${ApiDeploymentGroup.Warnings} ${ApiRule.Warnings}
+      ${AdminService.Warnings} ${AdminDeploymentGroup.Warnings} ${AdminRule.Warnings}
