@@ -1,4 +1,4 @@
-"""The steps of docs/migrating.md."""
+"""The steps of docs/how-to/move-a-native-stack.md, for a stack with a login that keeps its native service."""
 
 import pytest
 
