@@ -1,7 +1,12 @@
 """shared-alb.yaml and nlb.yaml, through create, deployments, edits and delete."""
 
+from dataclasses import replace
+
+import pytest
+
 from e2e.routed_service import NEW_CERTIFICATE, SECRET
 from localaws.account import RELEASED_EXAMPLES
+from localaws.switches import FLIPPED, USUAL
 
 
 def update(stack, **parameters):
@@ -41,6 +46,11 @@ def test_two_services_share_a_listener_and_deploy_on_their_own(aws):
     assert stack.delete().status == "DELETE_COMPLETE" and aws.cloud.leftovers() == []
 
 
+@pytest.mark.parametrize(
+    "switches",
+    [USUAL, replace(FLIPPED, nlb_takes_weights=False, nlb_rules_described=False)],
+    ids=["usual", "older"],
+)
 def test_a_network_listener_forwards_to_the_live_group_alone(aws):
     stack = aws.create_stack(RELEASED_EXAMPLES / "nlb.yaml", Image="web:1")
     assert stack.status == "CREATE_COMPLETE", stack
@@ -58,6 +68,10 @@ def test_a_network_listener_forwards_to_the_live_group_alone(aws):
     assert listener.attributes == {} and listener.settings["AlpnPolicy"] == ["HTTP2Only"]
     edit(AlpnPolicy=None)
     assert listener.settings["AlpnPolicy"] == ["None"]
+
+    stack.edit("ProductionListener", ListenerAttributes=[{"Key": "tcp.idle_timeout.seconds", "Value": 60}])
+    assert "ListenerAttributes cannot be used with Protocol TLS" in stack.reason()
+    assert stack.attribute("ProductionListener", "DefaultRuleArn") == listener.arn
 
     update(stack, Image="web:3")
     assert aws.cloud.serving(listener.arn) == {"app-web:3"}
