@@ -157,7 +157,7 @@ static bool shows_later_operation(struct context *context, const cJSON *stack)
 {
     millis updated = stack_time(stack, "LastUpdatedTime");
     const struct stack_state *state = stack_state(context);
-    if (state->phase == STACK_UNREAD || json_is(stack, "LastUpdatedTime", state->updated))
+    if (state->phase == STACK_UNREAD || text_equal(json_text(stack, "LastUpdatedTime"), state->updated))
         return false;
     return !state->first_read || updated > state->first_read;
 }

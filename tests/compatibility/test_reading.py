@@ -150,6 +150,7 @@ def test_claims_say_which_targets_were_registered_and_which_found(aws, details, 
     stage = Stage(aws, REGISTRATION)
     stage.site.call("elbv2", "RegisterTargets", TargetGroupArn="$Fleet", **MANY_TARGETS)
     plant(stage, "registered_many", MANY_TARGETS)
+    stage.site.stack.enter("CREATE_COMPLETE")
     stage.succeed(stage.delete(**details))
     assert summarise(stage.cloud).get("targets of fleet") == left
     assert tags_by_resource(stage.cloud) == {}
