@@ -21,14 +21,14 @@ const struct error *scaling_group_set_capacity(struct aws *aws, const char *name
 {
     cJSON *input = json_of("AutoScalingGroupName", name);
     json_set_int(input, "DesiredCapacity", desired);
-    return autoscaling(aws, "SetDesiredCapacity", input).error;
+    return aws_call_once(aws, AWS_AUTOSCALING, "SetDesiredCapacity", input).error;
 }
 
 const struct error *scaling_group_terminate(struct aws *aws, const char *instance_id)
 {
     cJSON *input = json_of("InstanceId", instance_id);
     json_set_flag(input, "ShouldDecrementDesiredCapacity", true);
-    return autoscaling(aws, "TerminateInstanceInAutoScalingGroup", input).error;
+    return aws_call_once(aws, AWS_AUTOSCALING, "TerminateInstanceInAutoScalingGroup", input).error;
 }
 
 static cJSON *tag_of(const char *name, const char *key)

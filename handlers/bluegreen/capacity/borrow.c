@@ -1,9 +1,7 @@
 #include "bluegreen/capacity/borrow.h"
 
-#include <limits.h>
-
-#include "bluegreen/capacity/loan.h"
 #include "bluegreen/capacity/repayment.h"
+#include "bluegreen/capacity/share.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
@@ -12,12 +10,10 @@
 enum {
     SECONDS_FOR_OLD_TASKS_TO_STOP = 420, /* they hold their reservations until then */
     SECONDS_TO_JOIN = 600,
-    SECONDS_TO_CONNECT = 180,
+    SECONDS_TO_FILL_A_LOAN = 900, /* for its instances to join, and its tasks to be placed */
     /* Each look starts the deployment's phases over, which takes ten calls or more. */
     SECONDS_BETWEEN_LOOKS = 16,
-    MOST_TASKS = 5000, /* ECS's quota for a service */
 };
-#define NO_NUMBER_WOULD_DO LONG_MAX
 
 struct borrow_state {
     bool is_borrowed;
@@ -41,175 +37,196 @@ struct borrowing {
     struct run *run;
     const struct capacity_spec *spec;
     const struct room *room;
-    struct loan loan;
-    long on_their_way; /* instances that the group has or wants, and the cluster does not have yet */
-    long to_add;       /* beyond those */
+    struct ledger ledger;
+    struct share share;
 };
-
-/* A new instance is listed a moment before its agent connects. */
-static bool is_still_joining(const struct run *run, const cJSON *instance)
-{
-    if (json_is(instance, "status", "REGISTERING"))
-        return true;
-    bool is_new = run_now(run) - json_int(instance, "registeredAt") < SECONDS_TO_CONNECT;
-    return is_new && !json_flag(instance, "connected");
-}
-
-static void count_instances(struct borrowing *borrowing)
-{
-    const struct room *room = borrowing->room;
-    const struct json_index *members = json_index(scaling_group_members(borrowing->loan.group), "InstanceId");
-    cJSON *joined = json_list();
-    json_each(instance, room->instances)
-        if (json_lookup(members, json_text(instance, "id")) && !is_still_joining(borrowing->run, instance))
-            json_push(joined, instance);
-    borrowing->on_their_way = loan_desired_capacity(&borrowing->loan) - json_count(joined, "");
-
-    struct fit fit = room->fit;
-    fit.per_new_instance = fit_count(&room->demand, joined, room->wanted).per_new_instance;
-    /* With none of the group's instances to go by, one is added to learn their size. */
-    if (json_is_empty(joined))
-        borrowing->to_add = 1 - borrowing->on_their_way;
-    else if (fit.per_new_instance == 0)
-        borrowing->to_add = NO_NUMBER_WOULD_DO;
-    else
-        borrowing->to_add = fit_more_instances(fit, room->wanted) - larger_of(borrowing->on_their_way, 0);
-}
-
-static struct progress read_loan(void *subject)
-{
-    struct borrowing *borrowing = subject;
-    const struct error *error = loan_read(borrowing->run->aws, borrowing->spec, &borrowing->loan);
-    if (error)
-        return failed(error);
-    if (!borrowing->loan.group)
-        return failed(error_new("%s Auto Scaling group %s does not exist.", room_shortfall(borrowing->room),
-                                borrowing->loan.group_name));
-    borrow_state(borrowing->run)->is_borrowed = borrowing->loan.is_open;
-    count_instances(borrowing);
-    return done();
-}
 
 /* An earlier run ended while it was giving instances back. */
 static bool was_being_repaid(const void *subject)
 {
     const struct borrowing *borrowing = subject;
-    return *borrowing->loan.draining;
+    return *borrowing->ledger.own.draining && (room_is_short(borrowing->room) || borrowing->share.to_add > 0);
 }
 
 static struct progress finish_repayment(void *subject)
 {
     struct borrowing *borrowing = subject;
-    struct progress progress =
-        loan_repay(borrowing->run, &borrowing->loan, borrowing->room->pair->service_ref);
+    struct progress progress = loan_repay(&borrowing->ledger, borrowing->room->pair->service_ref);
     if (!is_done(progress))
         return progress;
     return look_again();
 }
 
-static bool is_recorded_but_not_raised(const void *subject)
+static bool awaits_a_raise(const void *subject)
 {
-    const struct loan *loan = &((const struct borrowing *)subject)->loan;
-    return loan->is_open && loan_desired_capacity(loan) < loan->base + loan->added;
+    const struct ledger *ledger = &((const struct borrowing *)subject)->ledger;
+    return ledger->own.owed > 0 && ledger_desired_capacity(ledger) < ledger_needed_capacity(ledger);
 }
 
-static bool must_yield(const void *subject)
+/* Loans that were recorded at the same moment may each have fitted, and not all together. */
+static bool is_beyond_max_size(const void *subject)
 {
     const struct borrowing *borrowing = subject;
-    if (borrowing->loan.is_open && !is_recorded_but_not_raised(borrowing))
-        return false;
-    return loan_must_yield(&borrowing->loan, run_now(borrowing->run));
+    return awaits_a_raise(borrowing) && share_beyond_max_size(&borrowing->ledger) > 0;
 }
 
-static struct progress wait_for_others(const struct loan *loan)
+static struct progress reduce_loan(void *subject)
 {
-    return again("another deployment to give back what it borrowed from %s", loan->group_name);
-}
-
-static struct progress yield_to_other_loan(void *subject)
-{
-    struct borrowing *borrowing = subject;
-    if (borrowing->loan.is_open) {
-        const struct error *error = loan_close(borrowing->run->aws, &borrowing->loan);
-        if (error)
-            return failed(error);
-    }
-    return wait_for_others(&borrowing->loan);
-}
-
-static bool needs_more(const void *subject)
-{
-    const struct borrowing *borrowing = subject;
-    return borrowing->to_add > 0 && !is_recorded_but_not_raised(borrowing);
+    const struct ledger *ledger = &((struct borrowing *)subject)->ledger;
+    struct loan loan = ledger->own;
+    loan.owed -= share_beyond_max_size(ledger);
+    if (loan.owed == 0)
+        return look_again_unless(ledger_close(ledger));
+    return look_again_unless(ledger_write(ledger, loan));
 }
 
 static const struct error *check_limits(const struct borrowing *borrowing)
 {
     const struct capacity_spec *spec = borrowing->spec;
-    const struct loan *loan = &borrowing->loan;
+    const struct ledger *ledger = &borrowing->ledger;
+    long to_add = borrowing->share.to_add;
+    if (to_add <= 0)
+        return NULL;
     const char *shortfall = room_shortfall(borrowing->room);
-    if (borrowing->to_add == NO_NUMBER_WOULD_DO)
+    if (to_add == NO_NUMBER_WOULD_DO)
         return error_new("%s Surge cannot help: an instance of %s holds none of them.", shortfall,
-                         loan->group_name);
+                         ledger->group_name);
 
-    long borrowed = loan->added + borrowing->to_add;
+    long borrowed = ledger->own.owed + to_add;
     if (borrowed > spec->most_instances)
         return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall,
                          spec->most_instances, borrowed);
-    long desired = loan_desired_capacity(loan) + borrowing->to_add;
-    if (desired > json_int(loan->group, "MaxSize"))
-        return error_new("%s The MaxSize of %s is %ld; raise it to %ld %s.", shortfall, loan->group_name,
-                         json_int(loan->group, "MaxSize"), desired, spec->how_to_raise_max_size);
+    long desired = ledger_needed_capacity(ledger) + to_add;
+    if (desired > json_int(ledger->group, "MaxSize"))
+        return error_new("%s The MaxSize of %s is %ld; raise it to %ld %s.", shortfall, ledger->group_name,
+                         json_int(ledger->group, "MaxSize"), desired, spec->how_to_raise_max_size);
     return NULL;
+}
+
+static bool is_to_be_recorded(const void *subject)
+{
+    const struct borrowing *borrowing = subject;
+    const struct loan *own = &borrowing->ledger.own;
+    if (borrowing->share.to_add > 0)
+        return !check_limits(borrowing);
+    if (loan_is_active(own, run_now(borrowing->run)))
+        return false;
+    return own->owed > 0 || (!room_is_short(borrowing->room) && borrowing->share.percent > 0);
 }
 
 static struct progress record_loan(void *subject)
 {
     struct borrowing *borrowing = subject;
-    struct loan *loan = &borrowing->loan;
-    const struct error *error = check_limits(borrowing);
-    if (error)
-        return failed(error);
-    run_note(borrowing->run, "Borrowing %s from %s", text_count(borrowing->to_add, "instance"),
-             loan->group_name);
-    loan->since = run_now(borrowing->run);
-    loan->base = loan_desired_capacity(loan) - loan->added;
-    loan->added += borrowing->to_add;
-    return look_again_unless(loan_write(borrowing->run->aws, loan));
+    const struct ledger *ledger = &borrowing->ledger;
+    long to_add = larger_of(borrowing->share.to_add, 0);
+    struct loan loan = ledger->own;
+    loan.since = run_now(borrowing->run);
+    loan.base = ledger_base(ledger);
+    loan.owed += to_add;
+    loan.reserved_percent = loan.owed == 0 ? borrowing->share.percent : 0;
+    if (to_add > 0)
+        run_note(borrowing->run, "Borrowing %s from %s", text_count(to_add, "instance"), ledger->group_name);
+
+    const struct error *error = ledger_write(ledger, loan);
+    /* A deployment that has its room is not failed for want of a reservation. */
+    if (error && error_is_lasting(error) && to_add == 0 && !room_is_short(borrowing->room))
+        return done();
+    return look_again_unless(error);
+}
+
+static bool has_yet_to_settle(const void *subject)
+{
+    const struct ledger *ledger = &((const struct borrowing *)subject)->ledger;
+    return ledger->own.is_open && !ledger_has_settled(ledger);
+}
+
+static struct progress await_simultaneous_loans(void *subject)
+{
+    struct borrowing *borrowing = subject;
+    return again("any other deployment that needs room in %s to say so", borrowing->ledger.group_name);
 }
 
 static struct progress raise_capacity(void *subject)
 {
+    const struct ledger *ledger = &((struct borrowing *)subject)->ledger;
+    long desired = smaller_of(ledger_needed_capacity(ledger), json_int(ledger->group, "MaxSize"));
+    if (desired <= ledger_desired_capacity(ledger))
+        return done();
+    struct progress progress = ledger_confirm(ledger);
+    if (!is_done(progress))
+        return progress;
+    return done_unless(scaling_group_set_capacity(ledger->run->aws, ledger->group_name, desired));
+}
+
+static bool has_other_loan_within(const struct ledger *ledger, long seconds)
+{
+    long now = run_now(ledger->run);
+    each_other_loan(other, ledger)
+        if (loan_is_active(other, now) && now - other->since < seconds)
+            return true;
+    return false;
+}
+
+static bool is_held_by_a_limit(const void *subject)
+{
+    const struct borrowing *borrowing = subject;
+    return borrowing->share.to_add > 0;
+}
+
+/* With the other loans gone, there is more room under MaxSize, and the free room may be counted on. */
+static struct progress await_other_loans(void *subject)
+{
     struct borrowing *borrowing = subject;
-    const struct loan *loan = &borrowing->loan;
-    return look_again_unless(
-        scaling_group_set_capacity(borrowing->run->aws, loan->group_name, loan->base + loan->added));
+    const struct ledger *ledger = &borrowing->ledger;
+    if (borrowing->share.to_add == NO_NUMBER_WOULD_DO || !has_other_loan_within(ledger, LONG_MAX))
+        return failed(check_limits(borrowing));
+    bool may_take_unused_room = borrowing->spec->is_urgent && !room_is_short(borrowing->room);
+    if (may_take_unused_room && !has_other_loan_within(ledger, SECONDS_TO_FILL_A_LOAN))
+        return done();
+    borrow_state(borrowing->run)->joining_since = 0;
+    return again("another deployment to give back what it borrowed from %s, as its MaxSize or "
+                 "MaxSurgeInstances allows no more",
+                 ledger->group_name);
+}
+
+/* Instances are not told apart by loan, so the first to join could otherwise be counted by every borrower. */
+static bool lacks_instances(const void *subject)
+{
+    const struct borrowing *borrowing = subject;
+    if (room_is_short(borrowing->room))
+        return true;
+    if (borrowing->ledger.own.owed == 0 || !ledger_has_other_borrowers(&borrowing->ledger))
+        return false;
+    return borrowing->share.on_their_way > 0;
 }
 
 static struct progress await_instances(void *subject)
 {
     struct borrowing *borrowing = subject;
-    const char *instances =
-        text_format("%s of %s", text_count(borrowing->on_their_way, "instance"), borrowing->loan.group_name);
+    const char *instances = text_format("%s of %s", text_count(borrowing->share.on_their_way, "instance"),
+                                        borrowing->ledger.group_name);
     if (run_seconds_since(borrowing->run, &borrow_state(borrowing->run)->joining_since) < SECONDS_TO_JOIN)
         return again("%s to join the cluster", instances);
+    if (!room_is_short(borrowing->room))
+        return done();
     return failed(error_new("%s did not join cluster %s in 10 minutes. Check the group's activity history, "
                             "that its user data names this cluster, and that its instances can reach ECS.",
                             instances, borrowing->room->pair->service_ref.cluster));
 }
 
 /*
- * This runs for as long as the room is short, so its last phase is never done. The loan is recorded first and
- * the capacity then set to what it says, so that no step adds twice. repayment.c undoes it.
+ * The loan is recorded first, and the capacity then set to what all the loans say, so that no step adds
+ * twice. repayment.c undoes it.
  */
 /* clang-format off */
 static const struct phase borrow_phases[] = {
-    {"read-loan",         read_loan,           NULL,                       .starts_over = true},
-    {"finish-repayment",  finish_repayment,    was_being_repaid,           .starts_over = true},
-    {"await-other-loans", yield_to_other_loan, must_yield,                 .starts_over = true},
-    {"record-loan",       record_loan,         needs_more,                 .starts_over = true},
-    {"raise-capacity",    raise_capacity,      is_recorded_but_not_raised, .starts_over = true},
-    {"await-instances",   await_instances,     NULL,                       .starts_over = true},
+    {"finish-repayment",  finish_repayment,         was_being_repaid,   .starts_over = true},
+    {"reduce-loan",       reduce_loan,              is_beyond_max_size, .starts_over = true},
+    {"record-loan",       record_loan,              is_to_be_recorded,  .starts_over = true},
+    {"settle-loan",       await_simultaneous_loans, has_yet_to_settle,  .starts_over = true},
+    {"raise-capacity",    raise_capacity,           awaits_a_raise,     .starts_over = true},
+    {"await-other-loans", await_other_loans,        is_held_by_a_limit, .starts_over = true},
+    {"await-instances",   await_instances,          lacks_instances,    .starts_over = true},
     {0},
 };
 /* clang-format on */
@@ -220,37 +237,41 @@ bool capacity_is_borrowed(struct run *run)
     return borrow_state(run)->is_borrowed;
 }
 
-/* A provider that may not read the group cannot have borrowed from it. */
-static const struct error *notice_loan(struct run *run, const struct capacity_spec *spec, struct loan *loan)
+static struct progress read_ledger(struct run *run, const struct capacity_spec *spec, struct ledger *ledger)
 {
-    if (!*spec->scaling_group)
-        return NULL;
-    const struct error *error = loan_read(run->aws, spec, loan);
-    if (error_has_kind(error, ERROR_DENIED))
-        return NULL;
-    if (!error)
-        borrow_state(run)->is_borrowed = loan->is_open;
-    return error;
+    struct progress progress = ledger_read(run, spec->scaling_group, spec->borrower, ledger);
+    if (is_done(progress))
+        borrow_state(run)->is_borrowed = ledger->own.owed > 0;
+    return progress;
 }
 
 const struct error *capacity_notice_loan(struct run *run, const struct capacity_spec *spec)
 {
-    return notice_loan(run, spec, &(struct loan){0});
+    if (!*spec->scaling_group)
+        return NULL;
+    const struct error *error = read_ledger(run, spec, &(struct ledger){0}).error;
+    /* A provider that may not read the group cannot have borrowed from it. */
+    if (error_has_kind(error, ERROR_DENIED))
+        return NULL;
+    return error;
 }
 
-/* Room that another deployment has borrowed, and may be yet to fill, is not free. */
-static struct progress await_room_of_its_own(struct run *run, const struct capacity_spec *spec,
-                                             const struct room *room)
+static struct progress secure_with_group(struct run *run, const struct capacity_spec *spec,
+                                         const struct room *room)
 {
-    struct loan loan = {0};
-    const struct error *error = notice_loan(run, spec, &loan);
-    if (error || loan.is_open || spec->is_urgent)
-        return done_unless(error);
-    struct fit all = fit_count(&room->demand, room->instances, MOST_TASKS);
-    long spoken_for = loan_held_by_others(&loan, run_now(run)) * all.per_new_instance;
-    if (all.tasks - spoken_for < room->wanted)
-        return wait_for_others(&loan);
-    return done();
+    struct borrowing borrowing = {.run = run, .spec = spec, .room = room};
+    struct progress progress = read_ledger(run, spec, &borrowing.ledger);
+    bool is_out_of_reach =
+        error_has_kind(progress.error, ERROR_DENIED) || (is_done(progress) && !borrowing.ledger.group);
+    if (is_out_of_reach && !room_is_short(room))
+        return done();
+    if (!is_done(progress))
+        return progress;
+    if (!borrowing.ledger.group)
+        return failed(
+            error_new("%s Auto Scaling group %s does not exist.", room_shortfall(room), spec->scaling_group));
+    borrowing.share = share_count(&borrowing.ledger, room);
+    return phases_run(run, &borrow_table, &borrowing);
 }
 
 static bool old_tasks_may_yet_make_room(struct run *run, const struct room *room)
@@ -269,12 +290,12 @@ static struct progress secure(struct run *run, const struct capacity_spec *spec,
 {
     if (!room->is_limited)
         return done();
-    if (!room_is_short(room))
-        return await_room_of_its_own(run, spec, room);
-    if (old_tasks_may_yet_make_room(run, room))
+    if (room_is_short(room) && old_tasks_may_yet_make_room(run, room))
         return again("the tasks of the previous release to stop and make room");
-    if (capacity_must_borrow(spec, room))
-        return phases_run(run, &borrow_table, &(struct borrowing){.run = run, .spec = spec, .room = room});
+    if (*spec->scaling_group)
+        return secure_with_group(run, spec, room);
+    if (!room_is_short(room))
+        return done();
     if (spec->check == CHECK_FAIL)
         return failed(error_new("%s Or set Capacity.SurgeAutoScalingGroupName to borrow instances.",
                                 room_shortfall(room)));

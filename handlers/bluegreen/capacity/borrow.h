@@ -8,7 +8,7 @@ bool capacity_must_borrow(const struct capacity_spec *spec, const struct room *r
 CHECKED struct progress capacity_secure(struct run *run, const struct capacity_spec *spec,
                                         const struct room *room);
 
-/* Whether the borrower had an open loan when this run last looked. */
+/* Whether the borrower owed instances when this run last looked. */
 bool capacity_is_borrowed(struct run *run);
 /* Looks for a loan that a duplicate of this run has taken. */
 CHECKED const struct error *capacity_notice_loan(struct run *run, const struct capacity_spec *spec);

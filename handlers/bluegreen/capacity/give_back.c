@@ -8,18 +8,18 @@ enum {
     SECONDS_BETWEEN_LOOKS = 15
 };
 
-static struct progress repay_any_loan(struct run *run, const struct capacity_spec *spec,
+static struct progress repay_any_loan(struct run *run, const char *scaling_group, const char *borrower,
                                       struct group_ref group_ref)
 {
     if (capacity_is_borrowed(run))
         run_outlast_denials(run);
-    struct loan loan;
-    const struct error *error = loan_read(run->aws, spec, &loan);
+    struct ledger ledger;
+    struct progress progress = ledger_read(run, scaling_group, borrower, &ledger);
     /* A provider that may not read the group cannot have borrowed from it. */
-    if (error_has_kind(error, ERROR_DENIED) && !capacity_is_borrowed(run))
+    if (error_has_kind(progress.error, ERROR_DENIED) && !capacity_is_borrowed(run))
         return done();
-    if (error || !loan.is_open)
-        return done_unless(error);
+    if (!is_done(progress) || !ledger.own.is_open)
+        return progress;
 
     /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
     run_outlast_denials(run);
@@ -28,7 +28,7 @@ static struct progress repay_any_loan(struct run *run, const struct capacity_spe
     struct reply group = deployment_group_describe(run->aws, group_ref);
     if (group.error)
         return failed(group.error);
-    return loan_repay(run, &loan, group_service(group.body));
+    return loan_repay(&ledger, group_service(group.body));
 }
 
 static bool calls_for_another_look(const struct error *error)
@@ -36,21 +36,40 @@ static bool calls_for_another_look(const struct error *error)
     return error->kind == ERROR_UNCERTAIN || error->kind == ERROR_DENIED_FOR_NOW;
 }
 
-struct progress capacity_give_back(struct run *run, const struct capacity_spec *spec, struct group_ref group)
+static struct progress give_back_to(struct run *run, const char *scaling_group, const char *borrower,
+                                    struct group_ref group)
 {
-    if (!*spec->scaling_group)
+    if (!*scaling_group)
         return done();
-    struct progress progress = repay_any_loan(run, spec, group);
+    struct progress progress = repay_any_loan(run, scaling_group, borrower, group);
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 
     if (progress.error && !calls_for_another_look(progress.error)) {
         run_warn(run,
                  "Instances borrowed from %s may not have been given back; the next event for this "
-                 "resource tries again. %s",
-                 spec->scaling_group, progress.error->message);
+                 "resource tries again, if its Capacity has named that group until then. %s",
+                 scaling_group, progress.error->message);
         return done();
     }
     long until_closing = run_seconds_left(run) - SECONDS_KEPT_FOR_CLOSING;
     return with_pause(progress, smaller_of(SECONDS_BETWEEN_LOOKS, until_closing));
+}
+
+static const char *earlier_group(const struct capacity_spec *spec)
+{
+    return text_or(spec->earlier_scaling_group, "");
+}
+
+bool capacity_may_be_owed(const struct capacity_spec *spec)
+{
+    return *spec->scaling_group || *earlier_group(spec);
+}
+
+struct progress capacity_give_back(struct run *run, const struct capacity_spec *spec, struct group_ref group)
+{
+    struct progress progress = give_back_to(run, spec->scaling_group, spec->borrower, group);
+    if (!is_done(progress) || text_equal(earlier_group(spec), spec->scaling_group))
+        return progress;
+    return give_back_to(run, earlier_group(spec), spec->borrower, group);
 }

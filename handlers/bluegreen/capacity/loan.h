@@ -1,30 +1,35 @@
 /*
- * The record of instances that are borrowed from an Auto Scaling group. It is a tag on that group, so that a
- * duplicate run borrows nothing twice and a later run can give back what a crash left. A stored format:
+ * What one deployment holds of an Auto Scaling group. It is a tag on that group, so that a duplicate run
+ * borrows nothing twice, other deployments can allow for it, and a later run can give back what a crash left.
+ * A stored format:
  *
- *   cfn-bluegreen:surge:<borrower> = "<since> <earlier capacity> <instances added> <instance being drained>"
+ *   cfn-bluegreen:surge:<borrower> = "<since> <base> <instances owed> <instance being drained>"
+ *
+ * A deployment whose tasks fit without borrowing reserves their room instead:
+ *
+ *   cfn-bluegreen:surge:<borrower> = "<since> <base> 0 room=<percent of one instance>"
  */
 #pragma once
 
-#include "bluegreen/capacity/spec.h"
+#include "json.h"
 
 struct loan {
-    const char *group_name;
     const char *tag_key;
-    const cJSON *group; /* as described; NULL when there is none */
     bool is_open;
-    long since; /* seconds since the epoch */
-    long base;
-    long added;
+    long since; /* when it was taken or last enlarged, in seconds since the epoch */
+    long base;  /* the group's desired capacity without any loan */
+    long owed;
     const char *draining; /* an instance's id, or "" */
+    long reserved_percent;
 };
 
-CHECKED const struct error *loan_read(struct aws *aws, const struct capacity_spec *spec, struct loan *loan);
-CHECKED const struct error *loan_write(struct aws *aws, const struct loan *loan);
-CHECKED const struct error *loan_close(struct aws *aws, const struct loan *loan);
+const char *loan_tag_key(const char *borrower);
+bool is_loan_tag(const cJSON *tag);
+/* Without a tag, the loan is not open. */
+struct loan loan_in_tag(const cJSON *tag);
+const char *loan_tag_value(const struct loan *loan);
 
-long loan_desired_capacity(const struct loan *loan);
-/* How many of the group's instances others have borrowed. */
-long loan_held_by_others(const struct loan *loan, long now);
-/* Whether another borrower's loan on the same group goes first. */
-bool loan_must_yield(const struct loan *loan, long now);
+/* Whether its deployment may still be counting on the room. */
+bool loan_is_active(const struct loan *loan, long now);
+/* The order in which loans get room. One that is not open comes last. */
+bool loan_goes_before(const struct loan *one, const struct loan *other);

@@ -1,5 +1,7 @@
 #include "bluegreen/capacity/repayment.h"
 
+#include <string.h>
+
 #include "bluegreen/capacity/return_choice.h"
 #include "numbers.h"
 #include "phases.h"
@@ -11,13 +13,15 @@ enum {
     SECONDS_FOR_AN_INSTANCE = 480, /* the default deregistration delay, and time for a replacement to start */
     SECONDS_FOR_TASKS_TO_STOP = 1200, /* once told to, they stop after any deregistration delay */
     SECONDS_TO_BE_FREED = 30,
+    SECONDS_FOR_A_RAISE = 120, /* after a loan was recorded */
 };
 
 struct repayment_state {
     long waiting_since;  /* for the present instance */
     const char *chosen;  /* the instance that this run has found fit to drain */
     const char *refused; /* an instance that Auto Scaling has once refused to terminate */
-    long returned;       /* how many of this loan's instances have been terminated */
+    bool moves_tasks;    /* draining the chosen instance needs room on the others */
+    long returned;       /* instances that an earlier release terminated, and left on the tag */
 };
 
 static struct repayment_state *repayment_state(struct run *run)
@@ -26,6 +30,7 @@ static struct repayment_state *repayment_state(struct run *run)
         SAVED("waitingSince", struct repayment_state, waiting_since),
         SAVED("chosen", struct repayment_state, chosen),
         SAVED("refused", struct repayment_state, refused),
+        SAVED("movesTasks", struct repayment_state, moves_tasks),
         SAVED("returned", struct repayment_state, returned),
         {0},
     };
@@ -36,6 +41,7 @@ static struct repayment_state *repayment_state(struct run *run)
 struct repayment {
     struct run *run;
     struct repayment_state *state;
+    const struct ledger *ledger;
     struct loan loan;
     struct cluster_view cluster;
     const char *why_the_rest_stay; /* set by a phase that gives up */
@@ -58,9 +64,34 @@ static struct progress give_up(struct repayment *repayment, const char *why)
     return done();
 }
 
+/* Never more than was borrowed, nor than takes the group below its size before, whoever has scaled it since.
+ */
 static long instances_owed(const struct repayment *repayment)
 {
-    return loan_desired_capacity(&repayment->loan) - repayment->loan.base;
+    const struct loan *loan = &repayment->loan;
+    long above_base = ledger_desired_capacity(repayment->ledger) - loan->base;
+    /* The instances of a loan that was left long ago may have been removed by hand. */
+    if (!loan_is_active(loan, run_now(repayment->run)))
+        above_base -= ledger_owed_by_others(repayment->ledger);
+    return smaller_of(loan->owed, above_base);
+}
+
+static bool has_unrecorded_returns(const void *subject)
+{
+    const struct repayment *repayment = subject;
+    return repayment->state->returned > 0;
+}
+
+/* Commit 1c5583f counted what it had returned in the hand-over, where other borrowers cannot see it. */
+static struct progress record_returns(void *subject)
+{
+    struct repayment *repayment = subject;
+    struct loan loan = repayment->loan;
+    loan.owed = larger_of(repayment->ledger->owed_on_tag - repayment->state->returned, 0);
+    const struct error *error = ledger_write(repayment->ledger, loan);
+    if (!error)
+        repayment->state->returned = 0;
+    return look_again_unless(error);
 }
 
 static bool has_more_to_return(const void *subject)
@@ -69,13 +100,16 @@ static bool has_more_to_return(const void *subject)
     return instances_owed(repayment) > 0 && !repayment->why_the_rest_stay;
 }
 
-/* The instance that the loan names as being drained, while it is still the group's. */
 static const cJSON *chosen_instance(const struct repayment *repayment)
 {
-    const struct loan *loan = &repayment->loan;
-    if (!json_find(scaling_group_members(loan->group), "InstanceId", loan->draining))
+    if (!*repayment->loan.draining)
         return NULL;
-    return json_find(repayment->cluster.instances, "id", loan->draining);
+    return json_find(repayment->cluster.instances, "id", repayment->loan.draining);
+}
+
+static bool is_returning(const struct ledger *ledger, const struct loan *loan)
+{
+    return *loan->draining && loan_is_active(loan, run_now(ledger->run));
 }
 
 static struct progress read_cluster(void *subject)
@@ -86,7 +120,36 @@ static struct progress read_cluster(void *subject)
         return give_up(repayment, "the deployment group is gone");
     struct reply instances = container_instances_list(repayment->run->aws, name, "");
     repayment->cluster.instances = instances.body;
+    cJSON *leaving = json_list();
+    each_other_loan(other, repayment->ledger)
+        if (is_returning(repayment->ledger, other))
+            json_push_text(leaving, other->draining);
+    repayment->cluster.leaving = leaving;
     return done_unless(instances.error);
+}
+
+/* Of two borrowers whose choices were made at the same moment and clash, the one with the lower key goes on.
+ */
+static bool has_lost_its_choice(const void *subject)
+{
+    const struct repayment *repayment = subject;
+    const struct loan *own = &repayment->loan;
+    bool needs_room =
+        repayment->state->moves_tasks && json_is(chosen_instance(repayment), "status", "ACTIVE");
+    each_other_loan(other, repayment->ledger) {
+        if (!is_returning(repayment->ledger, other) || strcmp(other->tag_key, own->tag_key) > 0)
+            continue;
+        if (needs_room || text_equal(other->draining, own->draining))
+            return true;
+    }
+    return false;
+}
+
+static struct progress withdraw_choice(void *subject)
+{
+    struct repayment *repayment = subject;
+    repayment->loan.draining = "";
+    return look_again_unless(ledger_write(repayment->ledger, repayment->loan));
 }
 
 static bool needs_a_choice(const void *subject)
@@ -111,26 +174,32 @@ static bool have_all_joined(const cJSON *members, const cJSON *instances)
     return true;
 }
 
-static long seconds_for_one_to_be_freed(const cJSON *service)
+/* This service's new tasks may be on the instances that another borrower's old tasks are yet to leave. */
+static long seconds_for_one_to_be_freed(const struct repayment *repayment)
 {
-    const cJSON *task_sets = service_task_sets(service);
-    if (json_find(task_sets, "status", "DRAINING"))
+    const cJSON *task_sets = service_task_sets(repayment->cluster.service);
+    if (json_find(task_sets, "status", "DRAINING") || ledger_has_other_borrowers(repayment->ledger))
         return SECONDS_FOR_TASKS_TO_STOP;
     if (json_count(task_sets, "") > 1)
         return SECONDS_FOR_AN_INSTANCE;
     return SECONDS_TO_BE_FREED;
 }
 
+static bool has_members_to_spare(const struct repayment *repayment, const cJSON *members)
+{
+    return json_count(members, "") > ledger_desired_capacity(repayment->ledger) - instances_owed(repayment);
+}
+
 static struct progress await_a_candidate(struct repayment *repayment, const cJSON *members)
 {
-    const char *group = repayment->loan.group_name;
-    if (json_count(members, "") <= repayment->loan.base ||
+    const char *group = repayment->ledger->group_name;
+    if (!has_members_to_spare(repayment, members) ||
         !have_all_joined(members, repayment->cluster.instances)) {
         if (!may_wait(repayment->run, SECONDS_FOR_AN_INSTANCE))
             return give_up(repayment, "they have not joined the cluster");
         return again("the new instances of %s to join the cluster, so that they can be drained", group);
     }
-    if (!may_wait(repayment->run, seconds_for_one_to_be_freed(repayment->cluster.service)))
+    if (!may_wait(repayment->run, seconds_for_one_to_be_freed(repayment)))
         return give_up(repayment, "every instance runs tasks that have nowhere else to go");
     return again("an instance of %s to be free", group);
 }
@@ -145,9 +214,9 @@ static struct progress choose_instance(void *subject)
         return failed(service.error);
     repayment->cluster.service = service.body;
 
-    const cJSON *members = scaling_group_members(repayment->loan.group);
+    const cJSON *members = scaling_group_members(repayment->ledger->group);
     struct reply chosen = reply_of(NULL);
-    if (json_count(members, "") > repayment->loan.base && may_wait(repayment->run, SECONDS_FOR_TASKS_TO_STOP))
+    if (has_members_to_spare(repayment, members) && may_wait(repayment->run, SECONDS_FOR_TASKS_TO_STOP))
         chosen = choose_instance_to_return(aws, &repayment->cluster, members);
     if (chosen.error)
         return failed(chosen.error);
@@ -156,8 +225,23 @@ static struct progress choose_instance(void *subject)
 
     repayment->loan.draining = json_text(chosen.body, "id");
     repayment->state->chosen = repayment->loan.draining;
+    repayment->state->moves_tasks = json_flag(chosen.body, "movesTasks");
     repayment->state->waiting_since = 0;
-    return look_again_unless(loan_write(aws, &repayment->loan));
+    return look_again_unless(ledger_write(repayment->ledger, repayment->loan));
+}
+
+static bool may_yet_clash(const void *subject)
+{
+    const struct repayment *repayment = subject;
+    if (!has_more_to_return(repayment) || !ledger_has_other_borrowers(repayment->ledger))
+        return false;
+    return !ledger_has_settled(repayment->ledger);
+}
+
+static struct progress await_simultaneous_choices(void *subject)
+{
+    struct repayment *repayment = subject;
+    return again("any other deployment that is giving back %s to say so", repayment->loan.draining);
 }
 
 static const struct error *set_status(const struct repayment *repayment, const cJSON *instance,
@@ -185,19 +269,36 @@ static struct progress drain_instance(void *subject)
     return again("instance %s to drain", repayment->loan.draining);
 }
 
+/* A raise sets the whole number, so it would bring back an instance that was terminated just before it. */
+static bool is_about_to_be_raised(const struct ledger *ledger)
+{
+    if (ledger_desired_capacity(ledger) >= ledger_needed_capacity(ledger))
+        return false;
+    each_other_loan(other, ledger)
+        if (other->owed > 0 && run_now(ledger->run) - other->since < SECONDS_FOR_A_RAISE)
+            return true;
+    return false;
+}
+
 static struct progress terminate_instance(void *subject)
 {
     struct repayment *repayment = subject;
     const char *id = repayment->loan.draining;
+    if (is_about_to_be_raised(repayment->ledger))
+        return again("another deployment to raise the capacity of %s", repayment->ledger->group_name);
+    struct progress progress = ledger_confirm(repayment->ledger);
+    if (!is_done(progress))
+        return progress;
+
     const struct error *error = scaling_group_terminate(repayment->run->aws, id);
     if (!error) {
-        run_note(repayment->run, "Gave instance %s back to %s", id, repayment->loan.group_name);
-        repayment->state->returned++;
+        run_note(repayment->run, "Gave instance %s back to %s", id, repayment->ledger->group_name);
+        ledger_note_terminated(repayment->ledger, id);
         repayment->state->waiting_since = 0;
         return look_again();
     }
     if (error_has_code(error, "ScalingActivityInProgress") && repayment_may_wait(repayment->run))
-        return again("%s to finish a scaling activity", repayment->loan.group_name);
+        return again("%s to finish a scaling activity", repayment->ledger->group_name);
     if (!error_is_lasting(error))
         return failed(error);
     /* A duplicate of this run may have terminated it, which one more look shows. */
@@ -211,7 +312,6 @@ static struct progress terminate_instance(void *subject)
 static struct progress close_loan(void *subject)
 {
     struct repayment *repayment = subject;
-    const struct loan *loan = &repayment->loan;
     /* An instance that stays must take tasks again. */
     const cJSON *kept = chosen_instance(repayment);
     if (json_is(kept, "status", "DRAINING")) {
@@ -221,36 +321,33 @@ static struct progress close_loan(void *subject)
     }
     if (instances_owed(repayment) > 0)
         run_warn(repayment->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
-                 text_count(instances_owed(repayment), "borrowed instance"), loan->group_name,
-                 repayment->why_the_rest_stay, loan->base);
-
-    const struct error *error = loan_close(repayment->run->aws, loan);
-    if (error)
-        return failed(error);
-    /* The same run may go on to take a new loan. */
-    repayment->state->returned = 0;
-    return done();
+                 text_count(instances_owed(repayment), "borrowed instance"), repayment->ledger->group_name,
+                 repayment->why_the_rest_stay, repayment->loan.base);
+    return done_unless(ledger_close(repayment->ledger));
 }
 
 /* Each instance that is terminated starts this over, until none is owed or a phase gives up. */
 /* clang-format off */
 static const struct phase repayment_phases[] = {
-    {"read-cluster",       read_cluster,       NULL,               .starts_over = true},
-    {"choose-instance",    choose_instance,    needs_a_choice,     .starts_over = true},
-    {"drain-instance",     drain_instance,     has_more_to_return, .starts_over = true},
-    {"terminate-instance", terminate_instance, has_more_to_return, .starts_over = true},
-    {"close-loan",         close_loan,         NULL,               .starts_over = true},
+    {"record-returns",     record_returns,             has_unrecorded_returns, .starts_over = true},
+    {"read-cluster",       read_cluster,               NULL,                   .starts_over = true},
+    {"withdraw-choice",    withdraw_choice,            has_lost_its_choice,    .starts_over = true},
+    {"choose-instance",    choose_instance,            needs_a_choice,         .starts_over = true},
+    {"settle-choice",      await_simultaneous_choices, may_yet_clash,          .starts_over = true},
+    {"drain-instance",     drain_instance,             has_more_to_return,     .starts_over = true},
+    {"terminate-instance", terminate_instance,         has_more_to_return,     .starts_over = true},
+    {"close-loan",         close_loan,                 NULL,                   .starts_over = true},
     {0},
 };
 /* clang-format on */
 static const struct phase_table repayment_table = {"repaying", repayment_phases};
 
-struct progress loan_repay(struct run *run, const struct loan *loan, struct service_ref service)
+struct progress loan_repay(const struct ledger *ledger, struct service_ref service)
 {
-    struct repayment repayment = {
-        .run = run, .state = repayment_state(run), .loan = *loan, .cluster.service_ref = service};
-    /* Never more than was borrowed goes back, whoever else has scaled the group since. */
-    long outstanding = loan->added - repayment.state->returned;
-    repayment.loan.base = larger_of(loan->base, loan_desired_capacity(loan) - outstanding);
-    return phases_run(run, &repayment_table, &repayment);
+    struct repayment repayment = {.run = ledger->run,
+                                  .state = repayment_state(ledger->run),
+                                  .ledger = ledger,
+                                  .loan = ledger->own,
+                                  .cluster.service_ref = service};
+    return phases_run(ledger->run, &repayment_table, &repayment);
 }

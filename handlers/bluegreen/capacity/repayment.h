@@ -1,7 +1,7 @@
 /* Returning a loan's instances, one at a time: choose one, drain it, and terminate it once it is empty. */
 #pragma once
 
-#include "bluegreen/capacity/loan.h"
+#include "bluegreen/capacity/ledger.h"
 #include "services/ecs.h"
 
 enum {
@@ -9,6 +9,6 @@ enum {
 };
 
 /* One step. Done once the loan is closed, with a warning if instances had to stay. */
-CHECKED struct progress loan_repay(struct run *run, const struct loan *loan, struct service_ref service);
+CHECKED struct progress loan_repay(const struct ledger *ledger, struct service_ref service);
 /* Whether the instance that is being returned has time left. */
 bool repayment_may_wait(struct run *run);

@@ -52,6 +52,9 @@ static const struct error *fit_elsewhere(struct aws *aws, const struct cluster_v
 {
     if (json_count(service_task_sets(cluster->service), "") != 1)
         return NULL;
+    /* The room may be on an instance that is leaving, or be meant for that instance's tasks. */
+    if (!json_is_empty(cluster->leaving))
+        return NULL;
     struct reply definition =
         task_definition_describe(aws, json_text(service_primary(cluster->service), "taskDefinition"));
     if (definition.error)
@@ -77,7 +80,7 @@ static bool may_be_terminated(const cJSON *member)
 }
 
 /* The instances that may go, each with the number of the group's instances in its zone. */
-static cJSON *candidates_among(const cJSON *instances, const cJSON *members)
+static cJSON *candidates_among(const struct cluster_view *cluster, const cJSON *members)
 {
     cJSON *zones = json_object();
     json_each(member, members) {
@@ -87,7 +90,9 @@ static cJSON *candidates_among(const cJSON *instances, const cJSON *members)
 
     const struct json_index *by_id = json_index(members, "InstanceId");
     cJSON *candidates = json_list();
-    json_each(instance, instances) {
+    json_each(instance, cluster->instances) {
+        if (json_has(cluster->leaving, json_text(instance, "id")))
+            continue;
         const cJSON *member = json_lookup(by_id, json_text(instance, "id"));
         if (may_be_terminated(member) && instance_takes_tasks(instance))
             json_set(json_push(candidates, instance), "inZone",
@@ -109,7 +114,7 @@ static bool goes_before(const cJSON *one, const cJSON *other)
     return strcmp(json_text(one, "id"), json_text(other, "id")) < 0;
 }
 
-static const cJSON *take_best(cJSON *candidates)
+static cJSON *take_best(cJSON *candidates)
 {
     cJSON *best = json_first(candidates);
     json_each_editable(candidate, candidates)
@@ -121,10 +126,10 @@ static const cJSON *take_best(cJSON *candidates)
 struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,
                                        const cJSON *members)
 {
-    cJSON *candidates = candidates_among(cluster->instances, members);
-    const cJSON *movable = NULL;
+    cJSON *candidates = candidates_among(cluster, members);
+    cJSON *movable = NULL;
     for (int tried = 0; tried < MOST_CANDIDATES && !json_is_empty(candidates); tried++) {
-        const cJSON *instance = take_best(candidates);
+        cJSON *instance = take_best(candidates);
         struct occupancy tasks;
         const struct error *error = occupancy_read(aws, cluster, instance, &tasks);
         if (error)
@@ -141,5 +146,7 @@ struct reply choose_instance_to_return(struct aws *aws, const struct cluster_vie
         if (fits)
             movable = instance;
     }
+    if (movable)
+        json_set_flag(movable, "movesTasks", true);
     return reply_of(movable);
 }

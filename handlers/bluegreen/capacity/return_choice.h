@@ -8,6 +8,7 @@ struct cluster_view {
     struct service_ref service_ref;
     const cJSON *service;
     const cJSON *instances; /* all of the cluster's */
+    const cJSON *leaving;   /* the ids of those that other borrowers have chosen to return */
 };
 
 /* An instance's tasks, daemons aside. */
@@ -19,7 +20,9 @@ struct occupancy {
 
 CHECKED const struct error *occupancy_read(struct aws *aws, const struct cluster_view *cluster,
                                            const cJSON *instance, struct occupancy *found);
-/* Of the group's members: an empty one; else one whose tasks are the service's and fit elsewhere; else NULL.
+/*
+ * Of the group's members: an empty one; else one whose tasks are the service's and fit elsewhere, which has
+ * "movesTasks" set; else NULL.
  */
 CHECKED struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,
                                                const cJSON *members);

@@ -1,0 +1,92 @@
+#include "bluegreen/capacity/share.h"
+
+#include "numbers.h"
+#include "services/auto_scaling.h"
+
+enum {
+    SECONDS_TO_CONNECT = 180,
+    MOST_TASKS = 5000, /* ECS's quota for a service */
+    PERCENT = 100,
+};
+
+static long divided_rounding_up(long amount, long divisor)
+{
+    return (amount + divisor - 1) / divisor;
+}
+
+/* A new instance is listed a moment before its agent connects. */
+static bool is_still_joining(const struct run *run, const cJSON *instance)
+{
+    if (json_is(instance, "status", "REGISTERING"))
+        return true;
+    bool is_new = run_now(run) - json_int(instance, "registeredAt") < SECONDS_TO_CONNECT;
+    return is_new && !json_flag(instance, "connected");
+}
+
+static const cJSON *joined_members(const struct ledger *ledger, const struct room *room)
+{
+    const struct json_index *members = json_index(scaling_group_members(ledger->group), "InstanceId");
+    cJSON *joined = json_list();
+    json_each(instance, room->instances)
+        if (json_lookup(members, json_text(instance, "id")) && !is_still_joining(ledger->run, instance))
+            json_push(joined, instance);
+    return joined;
+}
+
+static long percent_held_by_earlier_loans(const struct ledger *ledger)
+{
+    long now = run_now(ledger->run);
+    bool is_in_line = loan_is_active(&ledger->own, now);
+    long percent = 0;
+    each_other_loan(other, ledger)
+        if (loan_is_active(other, now) && (!is_in_line || loan_goes_before(other, &ledger->own)))
+            percent += PERCENT * other->owed + other->reserved_percent;
+    return percent;
+}
+
+static long instances_to_add(const struct ledger *ledger, const struct room *room, long per_instance,
+                             long on_their_way)
+{
+    long free_tasks = fit_count(&room->demand, room->instances, MOST_TASKS).tasks;
+    long held_tasks = divided_rounding_up(percent_held_by_earlier_loans(ledger) * per_instance, PERCENT);
+    long owed = ledger->own.owed;
+    if (owed == 0 && free_tasks - held_tasks >= room->wanted)
+        return 0;
+
+    long lacking = divided_rounding_up(larger_of(room->wanted - free_tasks, 0), per_instance);
+    long still_lacking = lacking - larger_of(on_their_way, 0);
+    /* Only the earliest loan counts on free room. The rest cannot tell how much of it will be left. */
+    bool is_earliest = held_tasks == 0 && (owed > 0 || !ledger_has_other_borrowers(ledger));
+    if (is_earliest)
+        return still_lacking;
+    return larger_of(still_lacking, divided_rounding_up(room->wanted, per_instance) - owed);
+}
+
+struct share share_count(const struct ledger *ledger, const struct room *room)
+{
+    const cJSON *joined = joined_members(ledger, room);
+    long per_instance = fit_count(&room->demand, joined, MOST_TASKS).per_new_instance;
+    struct share share = {.on_their_way = ledger_needed_capacity(ledger) - json_count(joined, "")};
+    if (per_instance > 0) {
+        share.to_add = instances_to_add(ledger, room, per_instance, share.on_their_way);
+        share.percent = divided_rounding_up(PERCENT * room->wanted, per_instance);
+        return share;
+    }
+    if (!room_is_short(room))
+        return share;
+    /* With none of the group's instances to go by, one is added to learn their size. */
+    if (json_is_empty(joined))
+        share.to_add = 1 - share.on_their_way;
+    else
+        share.to_add = NO_NUMBER_WOULD_DO;
+    return share;
+}
+
+long share_beyond_max_size(const struct ledger *ledger)
+{
+    long needed = ledger_base(ledger) + ledger->own.owed;
+    each_other_loan(other, ledger)
+        if (loan_goes_before(other, &ledger->own))
+            needed += other->owed;
+    return smaller_of(needed - json_int(ledger->group, "MaxSize"), ledger->own.owed);
+}

@@ -1,0 +1,105 @@
+"""Several services that borrow from one Auto Scaling group at the same time."""
+
+import threading
+
+import pytest
+
+from e2e.fleet import SURGE, Fleet
+
+ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
+
+
+@pytest.fixture
+def aws(make_aws):
+    account = make_aws(provider_parameters=SURGE)
+    account.cloud.ecs.scheduler.deactivation_seconds = 60
+    return account
+
+
+def capacities(aws):
+    return [call.params["DesiredCapacity"] for call in aws.gateway.calls("SetDesiredCapacity")]
+
+
+def assert_released(fleet):
+    assert fleet.release("web:2") == "UPDATE_COMPLETE", fleet.stack
+    fleet.assert_all_serve("web:2")
+    fleet.assert_given_back()
+
+
+def tag_at_the_same_moment(aws, count):
+    """Each has read the group before any of them tags it."""
+    everyone = threading.Barrier(count)
+    for nth in range(1, count + 1):
+        aws.gateway.inject("before", "CreateOrUpdateTags", nth=nth, run=lambda _: everyone.wait(30))
+
+
+def test_five_release_side_by_side_with_slow_instances_and_tasks(aws):
+    fleet = Fleet(aws, "ABCDE")
+    aws.slow_down()
+    assert_released(fleet)
+    created = [call.time for call in aws.gateway.calls("CreateDeployment")]
+    assert max(created) - min(created) < 60
+    assert max(capacities(aws)) == 20
+
+
+def test_two_that_tag_at_the_same_moment_both_get_their_instances(aws):
+    fleet = Fleet(aws, "AB")
+    tag_at_the_same_moment(aws, 2)
+    for nth in (2, 3):
+        aws.gateway.inject("throttle", "CreateOrUpdateTags", nth=nth)
+    assert_released(fleet)
+    assert set(capacities(aws)) == {8}
+
+
+def test_two_roll_back_together(aws):
+    fleet = Fleet(aws, "AB")
+    fleet.stack.update(fleet.fail_after_the_deployments(fleet.stack.template), **fleet.images("web:2"))
+    assert fleet.stack.status == ROLLED_BACK, fleet.stack
+    assert len(aws.gateway.calls("CreateDeployment")) == 4
+    fleet.assert_all_serve("web:1")
+    fleet.assert_given_back()
+
+
+@pytest.mark.parametrize("headroom", [2, 3])
+def test_those_that_the_maximum_has_no_room_for_wait_their_turn(aws, headroom):
+    fleet = Fleet(aws, "AB", headroom=headroom)
+    tag_at_the_same_moment(aws, 2)
+    assert_released(fleet)
+    first, second = aws.gateway.calls("CreateDeployment")
+    assert second.time - first.time > 300
+
+
+@pytest.mark.parametrize(("spare", "most"), [(1, 8), (2, 8), (4, None)])
+def test_free_room_is_counted_once(aws, spare, most):
+    fleet = Fleet(aws, "AB", size=4 + spare)
+    tag_at_the_same_moment(aws, 2)
+    assert_released(fleet)
+    assert max(capacities(aws), default=None) == most
+
+
+def test_small_services_that_all_fit_borrow_nothing(aws):
+    fleet = Fleet(aws, "ABC", size=2, TaskMemory=128)
+    assert_released(fleet)
+    assert not capacities(aws)
+
+
+@pytest.mark.parametrize("staleness", ["every third read", "lag"])
+def test_late_reads_of_the_group_lose_no_instance(aws, staleness):
+    fleet = Fleet(aws, "AB")
+    if staleness == "lag":
+        aws.gateway.lag(10, "DescribeAutoScalingGroups")
+    else:
+        for nth in range(1, 300, 3):
+            aws.gateway.inject("stale", "DescribeAutoScalingGroups", nth=nth)
+    assert_released(fleet)
+    assert any(call.was_stale for call in aws.gateway.journal)
+    assert max(capacities(aws)) == 8
+
+
+def test_one_borrows_while_another_gives_back(aws):
+    fleet = Fleet(aws, "AB")
+    aws.cloudformation.delay("BDeployment", 400)
+    assert_released(fleet)
+    first, *_, last = aws.gateway.calls("TerminateInstanceInAutoScalingGroup")
+    raised = aws.gateway.calls("SetDesiredCapacity")[-1]
+    assert raised.time < aws.gateway.calls("DeleteTags")[0].time
