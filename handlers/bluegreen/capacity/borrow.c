@@ -82,25 +82,7 @@ static struct progress reduce_loan(void *subject)
 
 static const struct error *check_limits(const struct borrowing *borrowing)
 {
-    const struct capacity_spec *spec = borrowing->spec;
-    const struct ledger *ledger = &borrowing->ledger;
-    long to_add = borrowing->share.to_add;
-    if (to_add <= 0)
-        return NULL;
-    const char *shortfall = room_shortfall(borrowing->room);
-    if (to_add == NO_NUMBER_WOULD_DO)
-        return error_new("%s Surge cannot help: an instance of %s holds none of them.", shortfall,
-                         ledger->group_name);
-
-    long borrowed = ledger->own.owed + to_add;
-    if (borrowed > spec->most_instances)
-        return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall,
-                         spec->most_instances, borrowed);
-    long desired = ledger_needed_capacity(ledger) + to_add;
-    if (desired > json_int(ledger->group, "MaxSize"))
-        return error_new("%s The MaxSize of %s is %ld; raise it to %ld %s.", shortfall, ledger->group_name,
-                         json_int(ledger->group, "MaxSize"), desired, spec->how_to_raise_max_size);
-    return NULL;
+    return share_check_limits(borrowing->share, &borrowing->ledger, borrowing->spec, borrowing->room);
 }
 
 static bool is_to_be_recorded(const void *subject)
@@ -158,15 +140,6 @@ static struct progress raise_capacity(void *subject)
     return done_unless(scaling_group_set_capacity(ledger->run->aws, ledger->group_name, desired));
 }
 
-static bool has_other_loan_within(const struct ledger *ledger, long seconds)
-{
-    long now = run_now(ledger->run);
-    each_other_loan(other, ledger)
-        if (loan_is_active(other, now) && now - other->since < seconds)
-            return true;
-    return false;
-}
-
 static bool is_held_by_a_limit(const void *subject)
 {
     const struct borrowing *borrowing = subject;
@@ -178,10 +151,10 @@ static struct progress await_other_loans(void *subject)
 {
     struct borrowing *borrowing = subject;
     const struct ledger *ledger = &borrowing->ledger;
-    if (borrowing->share.to_add == NO_NUMBER_WOULD_DO || !has_other_loan_within(ledger, LONG_MAX))
+    if (borrowing->share.to_add == NO_NUMBER_WOULD_DO || !ledger_has_other_loan_within(ledger, LONG_MAX))
         return failed(check_limits(borrowing));
     bool may_take_unused_room = borrowing->spec->is_urgent && !room_is_short(borrowing->room);
-    if (may_take_unused_room && !has_other_loan_within(ledger, SECONDS_TO_FILL_A_LOAN))
+    if (may_take_unused_room && !ledger_has_other_loan_within(ledger, SECONDS_TO_FILL_A_LOAN))
         return done();
     borrow_state(borrowing->run)->joining_since = 0;
     return again("another deployment to give back what it borrowed from %s, as its MaxSize or "

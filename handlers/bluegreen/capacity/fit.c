@@ -120,6 +120,19 @@ struct fit fit_count(const struct demand *demand, const cJSON *instances, long w
     return fit;
 }
 
+bool fit_place(const struct demand *demand, cJSON *instance)
+{
+    if (fit_count(demand, json_list_of(instance), 1).tasks == 0)
+        return false;
+    cJSON *left = json_edit(instance, "free");
+    json_set_int(left, "cpu", json_int(left, "cpu") - demand->cpu);
+    json_set_int(left, "memory", json_int(left, "memory") - demand->memory);
+    json_set_text(left, "ports",
+                  text_format("%s %s ", json_text(left, "ports"), json_join(demand->ports, " ")));
+    json_set_flag(instance, "hosts", true);
+    return true;
+}
+
 long fit_more_instances(struct fit fit, long wanted)
 {
     if (fit.tasks >= wanted || fit.per_new_instance == 0)

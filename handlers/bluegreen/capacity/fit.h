@@ -22,5 +22,7 @@ struct fit {
 /* The instances are as instance_digest gives them. One that has "hosts" set already runs one of the service's
  * tasks. */
 struct fit fit_count(const struct demand *demand, const cJSON *instances, long wanted);
+/* Takes one task's room from the instance, if it has that much. */
+bool fit_place(const struct demand *demand, cJSON *instance);
 /* How many instances of that size make up for the tasks that do not fit; 0 when no number would. */
 long fit_more_instances(struct fit fit, long wanted);

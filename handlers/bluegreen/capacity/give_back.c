@@ -36,20 +36,25 @@ static bool calls_for_another_look(const struct error *error)
     return error->kind == ERROR_UNCERTAIN || error->kind == ERROR_DENIED_FOR_NOW;
 }
 
-static struct progress give_back_to(struct run *run, const char *scaling_group, const char *borrower,
-                                    struct group_ref group)
+static const char *outlook(const struct capacity_spec *spec, const char *scaling_group)
+{
+    if (text_equal(scaling_group, spec->scaling_group))
+        return "the next event for this resource tries again";
+    return "no later event tries again, since Capacity no longer names that group";
+}
+
+static struct progress give_back_to(struct run *run, const struct capacity_spec *spec,
+                                    const char *scaling_group, struct group_ref group)
 {
     if (!*scaling_group)
         return done();
-    struct progress progress = repay_any_loan(run, scaling_group, borrower, group);
+    struct progress progress = repay_any_loan(run, scaling_group, spec->borrower, group);
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 
     if (progress.error && !calls_for_another_look(progress.error)) {
-        run_warn(run,
-                 "Instances borrowed from %s may not have been given back; the next event for this "
-                 "resource tries again, if its Capacity has named that group until then. %s",
-                 scaling_group, progress.error->message);
+        run_warn(run, "Instances borrowed from %s may not have been given back; %s. %s", scaling_group,
+                 outlook(spec, scaling_group), progress.error->message);
         return done();
     }
     long until_closing = run_seconds_left(run) - SECONDS_KEPT_FOR_CLOSING;
@@ -68,8 +73,8 @@ bool capacity_may_be_owed(const struct capacity_spec *spec)
 
 struct progress capacity_give_back(struct run *run, const struct capacity_spec *spec, struct group_ref group)
 {
-    struct progress progress = give_back_to(run, spec->scaling_group, spec->borrower, group);
+    struct progress progress = give_back_to(run, spec, spec->scaling_group, group);
     if (!is_done(progress) || text_equal(earlier_group(spec), spec->scaling_group))
         return progress;
-    return give_back_to(run, earlier_group(spec), spec->borrower, group);
+    return give_back_to(run, spec, earlier_group(spec), group);
 }

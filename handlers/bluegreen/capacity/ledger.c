@@ -215,3 +215,12 @@ bool ledger_has_other_borrowers(const struct ledger *ledger)
             return true;
     return false;
 }
+
+bool ledger_has_other_loan_within(const struct ledger *ledger, long seconds)
+{
+    long now = run_now(ledger->run);
+    each_other_loan(other, ledger)
+        if (loan_is_active(other, now) && now - other->since < seconds)
+            return true;
+    return false;
+}

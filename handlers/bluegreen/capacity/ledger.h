@@ -49,4 +49,7 @@ long ledger_owed_by_others(const struct ledger *ledger);
 long ledger_base(const struct ledger *ledger);
 /* What the desired capacity has to be for every loan to have its instances. */
 long ledger_needed_capacity(const struct ledger *ledger);
+/* Whether another active loan or reservation is younger than that. */
+bool ledger_has_other_loan_within(const struct ledger *ledger, long seconds);
+/* Whether another active loan owes instances. */
 bool ledger_has_other_borrowers(const struct ledger *ledger);

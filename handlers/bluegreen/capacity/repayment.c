@@ -1,8 +1,7 @@
 #include "bluegreen/capacity/repayment.h"
 
-#include <string.h>
-
 #include "bluegreen/capacity/return_choice.h"
+#include "bluegreen/capacity/return_clashes.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
@@ -13,13 +12,13 @@ enum {
     SECONDS_FOR_AN_INSTANCE = 480, /* the default deregistration delay, and time for a replacement to start */
     SECONDS_FOR_TASKS_TO_STOP = 1200, /* once told to, they stop after any deregistration delay */
     SECONDS_TO_BE_FREED = 30,
-    SECONDS_FOR_A_RAISE = 120, /* after a loan was recorded */
 };
 
 struct repayment_state {
     long waiting_since;  /* for the present instance */
     const char *chosen;  /* the instance that this run has found fit to drain */
     const char *refused; /* an instance that Auto Scaling has once refused to terminate */
+    const char *leaving; /* the instances that others were last seen returning */
     bool moves_tasks;    /* draining the chosen instance needs room on the others */
     long returned;       /* instances that an earlier release terminated, and left on the tag */
 };
@@ -30,6 +29,7 @@ static struct repayment_state *repayment_state(struct run *run)
         SAVED("waitingSince", struct repayment_state, waiting_since),
         SAVED("chosen", struct repayment_state, chosen),
         SAVED("refused", struct repayment_state, refused),
+        SAVED("leaving", struct repayment_state, leaving),
         SAVED("movesTasks", struct repayment_state, moves_tasks),
         SAVED("returned", struct repayment_state, returned),
         {0},
@@ -42,7 +42,6 @@ struct repayment {
     struct run *run;
     struct repayment_state *state;
     const struct ledger *ledger;
-    struct loan loan;
     struct cluster_view cluster;
     const char *why_the_rest_stay; /* set by a phase that gives up */
 };
@@ -64,18 +63,6 @@ static struct progress give_up(struct repayment *repayment, const char *why)
     return done();
 }
 
-/* Never more than was borrowed, nor than takes the group below its size before, whoever has scaled it since.
- */
-static long instances_owed(const struct repayment *repayment)
-{
-    const struct loan *loan = &repayment->loan;
-    long above_base = ledger_desired_capacity(repayment->ledger) - loan->base;
-    /* The instances of a loan that was left long ago may have been removed by hand. */
-    if (!loan_is_active(loan, run_now(repayment->run)))
-        above_base -= ledger_owed_by_others(repayment->ledger);
-    return smaller_of(loan->owed, above_base);
-}
-
 static bool has_unrecorded_returns(const void *subject)
 {
     const struct repayment *repayment = subject;
@@ -86,8 +73,9 @@ static bool has_unrecorded_returns(const void *subject)
 static struct progress record_returns(void *subject)
 {
     struct repayment *repayment = subject;
-    struct loan loan = repayment->loan;
-    loan.owed = larger_of(repayment->ledger->owed_on_tag - repayment->state->returned, 0);
+    struct loan loan = repayment->ledger->own;
+    long being_drained = *loan.draining ? 1 : 0;
+    loan.owed = larger_of(repayment->ledger->owed_on_tag - repayment->state->returned, being_drained);
     const struct error *error = ledger_write(repayment->ledger, loan);
     if (!error)
         repayment->state->returned = 0;
@@ -97,19 +85,14 @@ static struct progress record_returns(void *subject)
 static bool has_more_to_return(const void *subject)
 {
     const struct repayment *repayment = subject;
-    return instances_owed(repayment) > 0 && !repayment->why_the_rest_stay;
+    return instances_to_return(repayment->ledger) > 0 && !repayment->why_the_rest_stay;
 }
 
 static const cJSON *chosen_instance(const struct repayment *repayment)
 {
-    if (!*repayment->loan.draining)
+    if (!*repayment->ledger->own.draining)
         return NULL;
-    return json_find(repayment->cluster.instances, "id", repayment->loan.draining);
-}
-
-static bool is_returning(const struct ledger *ledger, const struct loan *loan)
-{
-    return *loan->draining && loan_is_active(loan, run_now(ledger->run));
+    return json_find(repayment->cluster.instances, "id", repayment->ledger->own.draining);
 }
 
 static struct progress read_cluster(void *subject)
@@ -120,36 +103,28 @@ static struct progress read_cluster(void *subject)
         return give_up(repayment, "the deployment group is gone");
     struct reply instances = container_instances_list(repayment->run->aws, name, "");
     repayment->cluster.instances = instances.body;
-    cJSON *leaving = json_list();
-    each_other_loan(other, repayment->ledger)
-        if (is_returning(repayment->ledger, other))
-            json_push_text(leaving, other->draining);
-    repayment->cluster.leaving = leaving;
+    repayment->cluster.leaving = instances_others_return(repayment->ledger);
     return done_unless(instances.error);
 }
 
-/* Of two borrowers whose choices were made at the same moment and clash, the one with the lower key goes on.
- */
 static bool has_lost_its_choice(const void *subject)
 {
     const struct repayment *repayment = subject;
-    const struct loan *own = &repayment->loan;
-    bool needs_room =
-        repayment->state->moves_tasks && json_is(chosen_instance(repayment), "status", "ACTIVE");
-    each_other_loan(other, repayment->ledger) {
-        if (!is_returning(repayment->ledger, other) || strcmp(other->tag_key, own->tag_key) > 0)
-            continue;
-        if (needs_room || text_equal(other->draining, own->draining))
-            return true;
-    }
-    return false;
+    bool is_undrained = json_is(chosen_instance(repayment), "status", "ACTIVE");
+    return choice_must_yield(repayment->ledger, is_undrained && repayment->state->moves_tasks);
+}
+
+static struct progress write_choice(const struct repayment *repayment, const char *instance_id)
+{
+    struct loan loan = repayment->ledger->own;
+    loan.draining = instance_id;
+    return look_again_unless(ledger_write(repayment->ledger, loan));
 }
 
 static struct progress withdraw_choice(void *subject)
 {
     struct repayment *repayment = subject;
-    repayment->loan.draining = "";
-    return look_again_unless(ledger_write(repayment->ledger, repayment->loan));
+    return write_choice(repayment, "");
 }
 
 static bool needs_a_choice(const void *subject)
@@ -162,7 +137,7 @@ static bool needs_a_choice(const void *subject)
         return true;
     /* An instance that an earlier run chose, and never drained, may have other tasks by now. */
     return json_is(chosen, "status", "ACTIVE") &&
-           !text_equal(repayment->state->chosen, repayment->loan.draining);
+           !text_equal(repayment->state->chosen, repayment->ledger->own.draining);
 }
 
 static bool have_all_joined(const cJSON *members, const cJSON *instances)
@@ -187,7 +162,8 @@ static long seconds_for_one_to_be_freed(const struct repayment *repayment)
 
 static bool has_members_to_spare(const struct repayment *repayment, const cJSON *members)
 {
-    return json_count(members, "") > ledger_desired_capacity(repayment->ledger) - instances_owed(repayment);
+    return json_count(members, "") >
+           ledger_desired_capacity(repayment->ledger) - instances_to_return(repayment->ledger);
 }
 
 static struct progress await_a_candidate(struct repayment *repayment, const cJSON *members)
@@ -213,6 +189,11 @@ static struct progress choose_instance(void *subject)
     if (service.error)
         return failed(service.error);
     repayment->cluster.service = service.body;
+    /* Tasks are moved off one instance at a time, so the wait begins anew whenever that queue moves. */
+    const char *leaving = json_join(repayment->cluster.leaving, " ");
+    if (!text_equal(leaving, repayment->state->leaving))
+        repayment->state->waiting_since = 0;
+    repayment->state->leaving = leaving;
 
     const cJSON *members = scaling_group_members(repayment->ledger->group);
     struct reply chosen = reply_of(NULL);
@@ -223,11 +204,10 @@ static struct progress choose_instance(void *subject)
     if (!chosen.body)
         return await_a_candidate(repayment, members);
 
-    repayment->loan.draining = json_text(chosen.body, "id");
-    repayment->state->chosen = repayment->loan.draining;
+    repayment->state->chosen = json_text(chosen.body, "id");
     repayment->state->moves_tasks = json_flag(chosen.body, "movesTasks");
     repayment->state->waiting_since = 0;
-    return look_again_unless(ledger_write(repayment->ledger, repayment->loan));
+    return write_choice(repayment, repayment->state->chosen);
 }
 
 static bool may_yet_clash(const void *subject)
@@ -241,7 +221,7 @@ static bool may_yet_clash(const void *subject)
 static struct progress await_simultaneous_choices(void *subject)
 {
     struct repayment *repayment = subject;
-    return again("any other deployment that is giving back %s to say so", repayment->loan.draining);
+    return again("any other deployment that is giving back %s to say so", repayment->ledger->own.draining);
 }
 
 static const struct error *set_status(const struct repayment *repayment, const cJSON *instance,
@@ -261,30 +241,19 @@ static struct progress drain_instance(void *subject)
     const struct error *error = occupancy_read(repayment->run->aws, &repayment->cluster, instance, &tasks);
     if (error)
         return failed(error);
-    long running = tasks.own + tasks.others;
+    long running = occupancy_running(&tasks);
     if (running + tasks.stopping == 0)
         return done();
     if (!may_wait(repayment->run, running > 0 ? SECONDS_FOR_AN_INSTANCE : SECONDS_FOR_TASKS_TO_STOP))
-        return give_up(repayment, text_format("%s did not drain in time", repayment->loan.draining));
-    return again("instance %s to drain", repayment->loan.draining);
-}
-
-/* A raise sets the whole number, so it would bring back an instance that was terminated just before it. */
-static bool is_about_to_be_raised(const struct ledger *ledger)
-{
-    if (ledger_desired_capacity(ledger) >= ledger_needed_capacity(ledger))
-        return false;
-    each_other_loan(other, ledger)
-        if (other->owed > 0 && run_now(ledger->run) - other->since < SECONDS_FOR_A_RAISE)
-            return true;
-    return false;
+        return give_up(repayment, text_format("%s did not drain in time", repayment->ledger->own.draining));
+    return again("instance %s to drain", repayment->ledger->own.draining);
 }
 
 static struct progress terminate_instance(void *subject)
 {
     struct repayment *repayment = subject;
-    const char *id = repayment->loan.draining;
-    if (is_about_to_be_raised(repayment->ledger))
+    const char *id = repayment->ledger->own.draining;
+    if (capacity_is_about_to_be_raised(repayment->ledger))
         return again("another deployment to raise the capacity of %s", repayment->ledger->group_name);
     struct progress progress = ledger_confirm(repayment->ledger);
     if (!is_done(progress))
@@ -319,10 +288,10 @@ static struct progress close_loan(void *subject)
         if (error)
             return failed(error);
     }
-    if (instances_owed(repayment) > 0)
+    if (instances_to_return(repayment->ledger) > 0)
         run_warn(repayment->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
-                 text_count(instances_owed(repayment), "borrowed instance"), repayment->ledger->group_name,
-                 repayment->why_the_rest_stay, repayment->loan.base);
+                 text_count(instances_to_return(repayment->ledger), "borrowed instance"),
+                 repayment->ledger->group_name, repayment->why_the_rest_stay, repayment->ledger->own.base);
     return done_unless(ledger_close(repayment->ledger));
 }
 
@@ -347,7 +316,6 @@ struct progress loan_repay(const struct ledger *ledger, struct service_ref servi
     struct repayment repayment = {.run = ledger->run,
                                   .state = repayment_state(ledger->run),
                                   .ledger = ledger,
-                                  .loan = ledger->own,
                                   .cluster.service_ref = service};
     return phases_run(ledger->run, &repayment_table, &repayment);
 }

@@ -16,27 +16,30 @@ static const struct error *count_task(struct aws *aws, const struct cluster_view
     struct service_ref owner = {cluster->service_ref.cluster, ""};
     if (text_starts_with(json_text(task, "group"), "service:"))
         owner.name = text_field(json_text(task, "group"), ':', 1);
-    if (same_service(owner, cluster->service_ref)) {
-        found->own++;
-        return NULL;
-    }
     struct reply service = service_describe(aws, owner);
-    if (!json_is(service.body, "schedulingStrategy", "DAEMON"))
-        found->others++;
+    if (json_is(service.body, "deploymentController.type", "CODE_DEPLOY"))
+        json_push(found->movable, service.body);
+    else if (!json_is(service.body, "schedulingStrategy", "DAEMON"))
+        found->fixed++;
     return service.error;
+}
+
+long occupancy_running(const struct occupancy *tasks)
+{
+    return json_count(tasks->movable, "") + tasks->fixed;
 }
 
 const struct error *occupancy_read(struct aws *aws, const struct cluster_view *cluster, const cJSON *instance,
                                    struct occupancy *found)
 {
-    *found = (struct occupancy){0};
+    *found = (struct occupancy){.movable = json_list()};
     struct reply tasks = instance_tasks(aws, cluster->service_ref.cluster, instance, "RUNNING");
     json_each(task, tasks.body) {
         const struct error *error = count_task(aws, cluster, task, found);
         if (error)
             return error;
     }
-    if (tasks.error || found->own + found->others > 0)
+    if (tasks.error || occupancy_running(found) > 0)
         return tasks.error;
 
     tasks = instance_tasks(aws, cluster->service_ref.cluster, instance, "STOPPED");
@@ -46,31 +49,60 @@ const struct error *occupancy_read(struct aws *aws, const struct cluster_view *c
     return tasks.error;
 }
 
-/* Draining stops tasks whether or not they can be replaced, so it is begun only when they can. */
-static const struct error *fit_elsewhere(struct aws *aws, const struct cluster_view *cluster,
-                                         const cJSON *instance, long tasks, bool *fits)
+/* Takes the room for as many of the service's tasks as it can from `elsewhere`, and counts them off. */
+static const struct error *place_tasks(struct aws *aws, const char *cluster, const cJSON *service,
+                                       cJSON *elsewhere, long *unplaced)
 {
-    if (json_count(service_task_sets(cluster->service), "") != 1)
-        return NULL;
-    /* The room may be on an instance that is leaving, or be meant for that instance's tasks. */
-    if (!json_is_empty(cluster->leaving))
+    /* A service in the middle of a deployment is left alone. */
+    if (json_count(service_task_sets(service), "") != 1)
         return NULL;
     struct reply definition =
-        task_definition_describe(aws, json_text(service_primary(cluster->service), "taskDefinition"));
+        task_definition_describe(aws, json_text(service_primary(service), "taskDefinition"));
     if (definition.error)
         return definition.error;
-    struct reply candidates =
-        cluster_candidates(aws, cluster->service_ref, cluster->service, definition.body, NULL);
+    struct service_ref service_ref = {cluster, json_text(service, "serviceName")};
+    struct reply candidates = cluster_candidates(aws, service_ref, service, definition.body, NULL);
     if (candidates.error)
         return candidates.error;
 
+    struct demand demand = demand_of(definition.body, service);
+    const struct json_index *allowed = json_index(candidates.body, "id");
+    json_each_editable(instance, elsewhere) {
+        const cJSON *candidate = json_lookup(allowed, json_text(instance, "id"));
+        json_set_flag(instance, "hosts", json_flag(candidate, "hosts"));
+        while (candidate && *unplaced > 0 && fit_place(&demand, instance))
+            (*unplaced)--;
+    }
+    return NULL;
+}
+
+static long tasks_of(const cJSON *service, const struct occupancy *tasks)
+{
+    long count = 0;
+    json_each(owner, tasks->movable)
+        if (json_is(owner, "serviceName", json_text(service, "serviceName")))
+            count++;
+    return count;
+}
+
+/* Draining stops tasks whether or not they can be replaced, so it is begun only when they can. */
+static const struct error *fit_elsewhere(struct aws *aws, const struct cluster_view *cluster,
+                                         const cJSON *instance, const struct occupancy *tasks, bool *fits)
+{
     cJSON *elsewhere = json_list();
-    json_each(candidate, candidates.body)
-        if (json_is(candidate, "provider", json_text(instance, "provider")) &&
-            !json_is(candidate, "id", json_text(instance, "id")))
-            json_push(elsewhere, candidate);
-    struct demand demand = demand_of(definition.body, cluster->service);
-    *fits = fit_count(&demand, elsewhere, tasks).tasks >= tasks;
+    json_each(other, cluster->instances)
+        if (json_is(other, "provider", json_text(instance, "provider")) &&
+            !json_is(other, "id", json_text(instance, "id")))
+            json_push(elsewhere, other);
+
+    json_each(service, json_distinct(tasks->movable, "serviceName")) {
+        long unplaced = tasks_of(service, tasks);
+        const struct error *error =
+            place_tasks(aws, cluster->service_ref.cluster, service, elsewhere, &unplaced);
+        if (error || unplaced > 0)
+            return error;
+    }
+    *fits = true;
     return NULL;
 }
 
@@ -134,13 +166,14 @@ struct reply choose_instance_to_return(struct aws *aws, const struct cluster_vie
         const struct error *error = occupancy_read(aws, cluster, instance, &tasks);
         if (error)
             return reply_error(error);
-        if (tasks.own + tasks.others == 0)
+        if (occupancy_running(&tasks) == 0)
             return reply_of(instance);
-        if (movable || tasks.others > 0)
+        /* While another instance is leaving, free room may be on it, or be meant for its tasks. */
+        if (movable || tasks.fixed > 0 || !json_is_empty(cluster->leaving))
             continue;
 
         bool fits = false;
-        error = fit_elsewhere(aws, cluster, instance, tasks.own, &fits);
+        error = fit_elsewhere(aws, cluster, instance, &tasks, &fits);
         if (error)
             return reply_error(error);
         if (fits)

@@ -13,15 +13,16 @@ struct cluster_view {
 
 /* An instance's tasks, daemons aside. */
 struct occupancy {
-    long own; /* of the borrowing service */
-    long others;
-    long stopping; /* told to stop, and perhaps still finishing requests */
+    cJSON *movable; /* the service of each task that CodeDeploy deploys, and so is made to be replaced */
+    long fixed;     /* any other task */
+    long stopping;  /* told to stop, and perhaps still finishing requests */
 };
 
+long occupancy_running(const struct occupancy *tasks);
 CHECKED const struct error *occupancy_read(struct aws *aws, const struct cluster_view *cluster,
                                            const cJSON *instance, struct occupancy *found);
 /*
- * Of the group's members: an empty one; else one whose tasks are the service's and fit elsewhere, which has
+ * Of the group's members: an empty one; else one whose tasks are all movable and fit elsewhere, which has
  * "movesTasks" set; else NULL.
  */
 CHECKED struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,

@@ -82,6 +82,28 @@ struct share share_count(const struct ledger *ledger, const struct room *room)
     return share;
 }
 
+const struct error *share_check_limits(struct share share, const struct ledger *ledger,
+                                       const struct capacity_spec *spec, const struct room *room)
+{
+    long to_add = share.to_add;
+    if (to_add <= 0)
+        return NULL;
+    const char *shortfall = room_shortfall(room);
+    if (to_add == NO_NUMBER_WOULD_DO)
+        return error_new("%s Surge cannot help: an instance of %s holds none of them.", shortfall,
+                         ledger->group_name);
+
+    long borrowed = ledger->own.owed + to_add;
+    if (borrowed > spec->most_instances)
+        return error_new("%s MaxSurgeInstances allows only %ld; raise it to %ld.", shortfall,
+                         spec->most_instances, borrowed);
+    long desired = ledger_needed_capacity(ledger) + to_add;
+    if (desired > json_int(ledger->group, "MaxSize"))
+        return error_new("%s The MaxSize of %s is %ld; raise it to %ld %s.", shortfall, ledger->group_name,
+                         json_int(ledger->group, "MaxSize"), desired, spec->how_to_raise_max_size);
+    return NULL;
+}
+
 long share_beyond_max_size(const struct ledger *ledger)
 {
     long needed = ledger_base(ledger) + ledger->own.owed;

@@ -15,5 +15,8 @@ struct share {
 };
 
 struct share share_count(const struct ledger *ledger, const struct room *room);
+/* An error that names the limit, if that many cannot be added now. */
+CHECKED const struct error *share_check_limits(struct share share, const struct ledger *ledger,
+                                               const struct capacity_spec *spec, const struct room *room);
 /* How many instances of its loan lie beyond the group's MaxSize, once the earlier loans have theirs. */
 long share_beyond_max_size(const struct ledger *ledger);

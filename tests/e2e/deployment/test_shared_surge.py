@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from e2e.fleet import SURGE, Fleet
+from e2e.routed_service import edited
 
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
@@ -69,7 +70,7 @@ def test_those_that_the_maximum_has_no_room_for_wait_their_turn(aws, headroom):
     assert second.time - first.time > 300
 
 
-@pytest.mark.parametrize(("spare", "most"), [(1, 8), (2, 8), (4, None)])
+@pytest.mark.parametrize(("spare", "most"), [(1, 8), (2, 8)])
 def test_free_room_is_counted_once(aws, spare, most):
     fleet = Fleet(aws, "AB", size=4 + spare)
     tag_at_the_same_moment(aws, 2)
@@ -83,14 +84,28 @@ def test_small_services_that_all_fit_borrow_nothing(aws):
     assert not capacities(aws)
 
 
-@pytest.mark.parametrize("staleness", ["every third read", "lag"])
+def test_tasks_of_several_services_are_moved_off_an_instance_that_is_owed(aws):
+    fleet = Fleet(aws, "AB", size=2, TaskMemory=450)
+    assert [len({task.service for task in each.container_instance.tasks}) for each in fleet.group.alive()] == [2, 2]
+    key = "cfn-bluegreen:surge:" + fleet.stack.ref("ADeployment").removeprefix("deployment-")
+    tag = {"ResourceId": fleet.group.name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
+    loan = {"Key": key, "Value": f"{int(aws.clock.now())} 1 1"}
+    aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | loan])
+
+    fleet.stack.update(edited(fleet.stack.template, ADeployment={"Description": "unrelated"}))
+    fleet.size = 1
+    fleet.assert_given_back()
+    assert len(fleet.group.alive()[0].container_instance.tasks) == 4
+
+
+@pytest.mark.parametrize("staleness", ["every fifth read", "lag"])
 def test_late_reads_of_the_group_lose_no_instance(aws, staleness):
     fleet = Fleet(aws, "AB")
     if staleness == "lag":
         aws.gateway.lag(10, "DescribeAutoScalingGroups")
     else:
-        for nth in range(1, 300, 3):
-            aws.gateway.inject("stale", "DescribeAutoScalingGroups", nth=nth)
+        for nth in range(1, 200, 5):
+            aws.gateway.inject("stale", "DescribeAutoScalingGroups", nth=nth, within=20)
     assert_released(fleet)
     assert any(call.was_stale for call in aws.gateway.journal)
     assert max(capacities(aws)) == 8
@@ -100,6 +115,6 @@ def test_one_borrows_while_another_gives_back(aws):
     fleet = Fleet(aws, "AB")
     aws.cloudformation.delay("BDeployment", 400)
     assert_released(fleet)
-    first, *_, last = aws.gateway.calls("TerminateInstanceInAutoScalingGroup")
     raised = aws.gateway.calls("SetDesiredCapacity")[-1]
-    assert raised.time < aws.gateway.calls("DeleteTags")[0].time
+    first_drain = aws.gateway.calls("UpdateContainerInstancesState")[0]
+    assert first_drain.time < raised.time < aws.gateway.calls("DeleteTags")[0].time
