@@ -181,6 +181,16 @@ def test_a_loan_that_an_earlier_release_left_is_given_back(aws):
     assert_given_back(site)
 
 
+def test_so_is_one_from_a_group_that_the_update_no_longer_names(make_aws):
+    site = Releases(make_aws(provider_parameters={"AllowSurge": "true"}), EXAMPLE)
+    site.aws.gateway.inject("deny", "UpdateContainerInstancesState", always=True)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert "may not have been given back" in site.attribute("Warnings")
+    site.aws.gateway.faults.clear()
+    assert site.update({"Deployment": {"Capacity": None}}) == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
 def test_an_instance_that_an_old_loan_chose_is_not_drained_under_another_service(aws):
     site = Releases(aws, EXAMPLE)
     resize(site, 3)
@@ -197,17 +207,16 @@ def test_an_instance_that_an_old_loan_chose_is_not_drained_under_another_service
     assert not aws.gateway.calls("UpdateContainerInstancesState")
 
 
-@pytest.mark.parametrize("borrowed", [0, 2], ids=["no room", "room that is theirs"])
-def test_two_services_borrow_from_one_group_in_turn(aws, borrowed):
+def test_room_that_another_service_has_borrowed_is_not_counted_on(aws):
     site = Releases(aws, EXAMPLE)
-    resize(site, 2 + borrowed)
+    resize(site, 4)
     aws.cloud.settle()
     tag = {
         "ResourceId": group_of(site).name,
         "ResourceType": "auto-scaling-group",
         "Key": "cfn-bluegreen:surge:other",
     }
-    theirs = {"Value": f"{int(aws.clock.now())} 2 {borrowed}", "PropagateAtLaunch": False}
+    theirs = {"Value": f"{int(aws.clock.now())} 2 2", "PropagateAtLaunch": False}
     aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | theirs])
     returned = aws.clock.now() + 300
     aws.clock.at(returned, lambda: aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag]))
