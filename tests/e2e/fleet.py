@@ -3,7 +3,7 @@
 import json
 
 from e2e.routed_service import NOT_FOUND, forward, ref
-from localaws.account import EXAMPLES, LocalAws
+from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.services.autoscaling import Group
 from localaws.stack.template import Json, load_template
 
@@ -80,7 +80,9 @@ class Fleet:
         self.aws.cloud.settle()
         machines = self.group.alive()
         assert (self.group.settings["DesiredCapacity"], len(machines)) == (self.size, self.size)
-        assert all(each.container_instance and each.container_instance.status == "ACTIVE" for each in machines)
+        assert all(
+            each.container_instance and each.container_instance.status == "ACTIVE" for each in machines
+        )
         assert not [key for key in self.group.tags if key.startswith("cfn-bluegreen")]
         assert self.aws.cloud.autoscaling.casualties == []
 
@@ -90,7 +92,7 @@ def path_condition(path: str) -> Json:
 
 
 def _template(names: str) -> Json:
-    template = load_template(EXAMPLES / "ec2-dynamic-ports.yaml")
+    template = load_template(RELEASED_EXAMPLES / "ec2-dynamic-ports.yaml")
     resources = template["Resources"]
     del template["Outputs"], resources["ScalableTarget"], resources["Association"]
     _put_behind_a_rule(resources)

@@ -58,7 +58,9 @@ class FleetHistory:
         self._update(self._rule_edit(), images, ROLLED_BACK)
 
     def rolled_back_release(self) -> None:
-        self._update(self.fleet.fail_after_the_deployments(self._rule_edit()), self._new_images(), ROLLED_BACK)
+        self._update(
+            self.fleet.fail_after_the_deployments(self._rule_edit()), self._new_images(), ROLLED_BACK
+        )
 
     def cancelled_release(self) -> None:
         seconds = self.chance.choice([5, 20, 40, 120, 330, 400])

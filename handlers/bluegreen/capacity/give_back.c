@@ -8,13 +8,13 @@ enum {
     SECONDS_BETWEEN_LOOKS = 15
 };
 
-static struct progress repay_any_loan(struct run *run, const char *scaling_group, const char *borrower,
-                                      struct group_ref group_ref)
+static struct progress repay_any_loan(struct run *run, const struct capacity_spec *spec,
+                                      const char *scaling_group, struct group_ref group_ref)
 {
     if (capacity_is_borrowed(run))
         run_outlast_denials(run);
     struct ledger ledger;
-    struct progress progress = ledger_read(run, scaling_group, borrower, &ledger);
+    struct progress progress = ledger_read(run, scaling_group, spec->borrower, &ledger);
     /* A provider that may not read the group cannot have borrowed from it. */
     if (error_has_kind(progress.error, ERROR_DENIED) && !capacity_is_borrowed(run))
         return done();
@@ -24,7 +24,7 @@ static struct progress repay_any_loan(struct run *run, const char *scaling_group
     /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
     run_outlast_denials(run);
     if (spec->service.name)
-        return loan_repay(run, &loan, spec->service);
+        return loan_repay(&ledger, spec->service);
     struct reply group = deployment_group_describe(run->aws, group_ref);
     if (group.error)
         return failed(group.error);
@@ -48,7 +48,7 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
 {
     if (!*scaling_group)
         return done();
-    struct progress progress = repay_any_loan(run, scaling_group, spec->borrower, group);
+    struct progress progress = repay_any_loan(run, spec, scaling_group, group);
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 

@@ -86,7 +86,9 @@ def test_small_services_that_all_fit_borrow_nothing(aws):
 
 def test_tasks_of_several_services_are_moved_off_an_instance_that_is_owed(aws):
     fleet = Fleet(aws, "AB", size=2, TaskMemory=450)
-    assert [len({task.service for task in each.container_instance.tasks}) for each in fleet.group.alive()] == [2, 2]
+    assert [
+        len({task.service for task in each.container_instance.tasks}) for each in fleet.group.alive()
+    ] == [2, 2]
     key = "cfn-bluegreen:surge:" + fleet.stack.ref("ADeployment").removeprefix("deployment-")
     tag = {"ResourceId": fleet.group.name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
     loan = {"Key": key, "Value": f"{int(aws.clock.now())} 1 1"}
