@@ -11,8 +11,8 @@ enum {
     SECONDS_FOR_OLD_TASKS_TO_STOP = 420, /* they hold their reservations until then */
     SECONDS_TO_JOIN = 600,
     SECONDS_TO_FILL_A_LOAN = 900, /* for its instances to join, and its tasks to be placed */
-    /* Each look starts the deployment's phases over, which takes ten calls or more. */
-    SECONDS_BETWEEN_LOOKS = 16,
+    /* Each look starts the deployment's phases over, which takes a dozen calls or more. */
+    SECONDS_BETWEEN_LOOKS = 20,
 };
 
 struct borrow_state {
