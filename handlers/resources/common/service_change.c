@@ -13,10 +13,16 @@ static bool has_been_deployed_to(const cJSON *service)
     return is_deployment_id(json_text(service_primary(service), "externalId"));
 }
 
+/* Without task sets, ECS does not say who put the tasks there. */
+static bool still_runs_its_first_tasks(const cJSON *service)
+{
+    return json_count(service, "taskSets") > 0 && !has_been_deployed_to(service);
+}
+
 static const struct error *check_target_group(const struct pair *earlier, const struct pair *pair)
 {
-    const char *live = pair_primary_group(earlier);
-    if (!pair_includes(pair, live) || same_target_group(live, pair_primary_group(pair)))
+    const char *live = service_target_group(earlier->service);
+    if (!pair_includes(pair, live) || same_target_group(live, service_target_group(pair->service)))
         return NULL;
     return error_new("Service %s runs in target group %s, and this update gives that pair to %s, which would "
                      "start over in it. Keep the service's name and cluster, or give the new service a new "
@@ -50,13 +56,13 @@ static const struct error *check_successor(struct aws *aws, struct pair earlier,
     struct reply old = service_describe(aws, earlier.service_ref);
     earlier.service = old.body;
     /* The earlier name was a mistake, or its service is gone. */
-    if (!old.body || !pair_includes(&earlier, pair_primary_group(&earlier)))
+    if (!old.body || !pair_includes(&earlier, service_target_group(earlier.service)))
         return old.error;
 
     const struct error *error = check_target_group(&earlier, pair);
     if (error || !pair->service)
         return error;
-    if (!has_been_deployed_to(earlier.service) || has_been_deployed_to(pair->service))
+    if (still_runs_its_first_tasks(earlier.service) || has_been_deployed_to(pair->service))
         return NULL;
     return check_images(aws, &earlier, pair);
 }
@@ -81,7 +87,7 @@ const struct error *check_service_change(struct request *req, struct pair earlie
         same_service(earlier.service_ref, pair->service_ref))
         return NULL;
     /* A service that runs in other target groups takes nothing over. */
-    if (pair->service && !pair_includes(pair, pair_primary_group(pair)))
+    if (pair->service && !pair_includes(pair, service_target_group(pair->service)))
         return NULL;
     return check_successor(req->aws, earlier, pair);
 }
