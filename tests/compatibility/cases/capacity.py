@@ -58,14 +58,14 @@ def update_gives_up_on_borrowed_instances(play: Play) -> None:
 def update_has_recorded_a_loan_and_not_raised_it(play: Play) -> None:
     play.succeed(play.create())
     play.obstruct("throttle", "SetDesiredCapacity")
-    play.swap_at(play.update(NEXT), "^AWS to answer$")
+    play.swap_at(play.update(NEXT), "^AWS to answer$|needs room in instances")
     play.mend()
 
 
 @cases.of(SURGING, LaunchType="EC2")
 def update_awaits_anothers_loan(play: Play) -> None:
     play.succeed(play.create())
-    play.tag_instances(LOAN_TAG + "other", f"{int(play.clock.now())} 2 0")
+    play.tag_instances(LOAN_TAG + "other", f"{int(play.clock.now())} 2 2")
     play.swap_at(play.update(NEXT), "another deployment to give back")
     del play.cloud.autoscaling.group("instances").tags[LOAN_TAG + "other"]
 
