@@ -1,5 +1,6 @@
 #include "resources/service/arrival.h"
 
+#include "bluegreen/how_to.h"
 #include "resources/common/ownership.h"
 #include "resources/service/replacement.h"
 #include "services/service_writes.h"
@@ -23,7 +24,9 @@ static const char *misfit_for_adoption(const cJSON *service)
 {
     const char *controller = text_or(json_text(service, "deploymentController.type"), "ECS");
     if (!text_equal(controller, "CODE_DEPLOY"))
-        return text_format("it has the %s deployment controller, and not CODE_DEPLOY", controller);
+        return text_format(
+            "it has the %s deployment controller, and not CODE_DEPLOY; see " HOW_TO_LEAVE_ROLLING,
+            controller);
     if (!*service_in_arn(json_text(service, "serviceArn"), "").cluster)
         return "its ARN has the old form without the cluster's name, so ECS cannot tag it as this resource's";
     return NULL;

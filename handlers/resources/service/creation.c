@@ -1,45 +1,16 @@
 #include "resources/service/creation.h"
 
 #include "resources/common/ownership.h"
-#include "resources/service/group_traffic.h"
 #include "resources/service/replacement.h"
 #include "resources/service/settings.h"
+#include "resources/service/starting_group.h"
 #include "services/service_writes.h"
 #include "services/target_group.h"
 
 enum {
-    SECONDS_FOR_A_REFUSAL_TO_PASS = 60
+    SECONDS_FOR_A_REFUSAL_TO_PASS = 60,
+    SECONDS_TO_CONFIRM_A_REFUSAL = 5,
 };
-
-/* The listeners follow the group that was live, which need not be the one that the template names. */
-static const struct error *check_comeback(struct service_job *job, const cJSON *target_group)
-{
-    bool has_traffic = false;
-    const struct error *error = target_group_has_traffic(job->req->aws, target_group, &has_traffic);
-    if (error)
-        return error;
-    if (!has_traffic)
-        return error_new("Service %s is gone, and would start again in target group %s, which gets no "
-                         "traffic. Name the group that does in LoadBalancers.",
-                         service_title(job->ref), json_text(target_group, "TargetGroupName"));
-    run_warn(job->req->run,
-             "Service %s was gone, and is made again with the template's release. Whatever a pipeline had "
-             "released since has to be released again.",
-             service_title(job->ref));
-    return NULL;
-}
-
-static const struct error *check_starting_group(struct service_job *job, const cJSON *target_group)
-{
-    const struct error *error = NULL;
-    if (is_replacement(job))
-        error = replacement_check_group(job->req, target_group);
-    else if (job->req->type == REQUEST_UPDATE)
-        return check_comeback(job, target_group);
-    if (error)
-        return error;
-    return check_traffic_would_arrive(job->req->aws, target_group);
-}
 
 static struct reply creation_input(struct service_job *job, const cJSON *target_group)
 {
@@ -47,9 +18,6 @@ static struct reply creation_input(struct service_job *job, const cJSON *target_
     const char *task_definition = json_text(req->properties, "TaskDefinition");
     /* CreateService would refuse a missing one without naming it. */
     const struct error *error = task_definition_describe(req->aws, task_definition).error;
-    if (error)
-        return reply_error(error);
-    error = check_starting_group(job, target_group);
     if (!error && is_replacement(job))
         error = replacement_keep_images(req, &task_definition);
     if (error)
@@ -86,6 +54,16 @@ static struct progress after_refusal(struct service_job *job, const struct error
     return failed(error);
 }
 
+/* The tasks that are in the way may be those of a service that this request, or its duplicate, has just made.
+ */
+static struct progress confirm_refusal(struct service_job *job, const struct error *error)
+{
+    if (error->kind == ERROR_FINAL &&
+        run_may_wait(job->req->run, &job->state->misplaced_at, SECONDS_TO_CONFIRM_A_REFUSAL))
+        return again("service %s, in case it has just been made", service_title(job->ref));
+    return failed(error);
+}
+
 struct progress create_service(void *subject)
 {
     struct service_job *job = subject;
@@ -103,6 +81,10 @@ struct progress create_service(void *subject)
         return failed(error_new("Target group %s does not exist. Correct LoadBalancers.", reference));
     if (json_count(target_group.body, "LoadBalancerArns") == 0)
         return await_load_balancer(job, error_new("Target group %s is on no load balancer.", reference));
+
+    const struct error *error = check_starting_group(job, target_group.body);
+    if (error)
+        return confirm_refusal(job, error);
 
     struct reply input = creation_input(job, target_group.body);
     if (input.error)

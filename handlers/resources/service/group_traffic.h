@@ -3,10 +3,7 @@
 
 #include "aws.h"
 
+/* The ARNs of the groups that get the traffic of the routes which name this one, at whatever weight. */
+CHECKED struct reply receivers_of_routes_naming(struct aws *aws, const cJSON *target_group);
 CHECKED const struct error *target_group_has_traffic(struct aws *aws, const cJSON *target_group,
                                                      bool *answer);
-/*
- * Refuses a group that gets no traffic, while a route that names it sends its traffic to a group with no
- * targets. A service that started there would run, and every client would get a 503.
- */
-CHECKED const struct error *check_traffic_would_arrive(struct aws *aws, const cJSON *target_group);

@@ -13,6 +13,7 @@ struct service_job service_job_begin_step(struct request *req)
         SAVED("arn", struct service_state, arn),
         SAVED("groupName", struct service_state, group_name),
         SAVED("refusedAt", struct service_state, refused_at),
+        SAVED("misplacedAt", struct service_state, misplaced_at),
         SAVED("hasSentCreation", struct service_state, has_sent_creation),
         SAVED("isReleaseChecked", struct service_state, is_release_checked),
         SAVED("owesCount", struct service_state, owes_count),

@@ -18,6 +18,7 @@ struct service_state {
     const char *arn;
     const char *group_name; /* of its deployment group; "" for none */
     long refused_at;        /* when ECS first refused to create it for a reason that may pass */
+    long misplaced_at;      /* when its target group was first found unfit to start in */
     bool has_sent_creation; /* whether or not the reply came */
     bool is_release_checked;
     bool owes_count; /* a rollback could not write the count yet, because traffic was shifting */

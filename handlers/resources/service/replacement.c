@@ -1,5 +1,6 @@
 #include "resources/service/replacement.h"
 
+#include "bluegreen/how_to.h"
 #include "bluegreen/live_images.h"
 #include "bluegreen/pair.h"
 #include "bluegreen/release.h"
@@ -76,7 +77,8 @@ const struct error *replacement_check_group(struct request *req, const cJSON *ta
     return error_new(
         "Another ServiceName or Cluster replaces service %s, and the new one would start in target "
         "group %s, which is not known to be outside the old one's pair. Keep the name and the "
-        "cluster, or give the new service a new pair of target groups on a listener or rule of its own.",
+        "cluster, or give the new service a new pair of target groups on a listener or rule of its own; "
+        "see " HOW_TO_REPLACE_SERVICE ".",
         service_title(service_in_id(req)), json_text(target_group, "TargetGroupName"));
 }
 

@@ -1,5 +1,6 @@
 #include "resources/service/update.h"
 
+#include "bluegreen/how_to.h"
 #include "bluegreen/preflight.h"
 #include "bluegreen/traffic.h"
 #include "resources/service/arrival.h"
@@ -45,7 +46,7 @@ static const struct error *check_unchangeable(const struct service_job *job)
         return NULL;
     return error_new("ECS cannot change the %s of a service under CodeDeploy, so nothing was written. That "
                      "takes a new service: give it another ServiceName, and a new pair of target groups on a "
-                     "listener or rule of its own.",
+                     "listener or rule of its own; see " HOW_TO_REPLACE_SERVICE ".",
                      name);
 }
 

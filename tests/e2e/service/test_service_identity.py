@@ -146,3 +146,21 @@ def test_a_service_that_somebody_made_in_its_place_is_neither_written_nor_delete
 
     del shop.resources["Service"], shop.resources["Group"]
     assert shop.apply().serving == {"web:1"}
+
+
+@pytest.mark.parametrize("releases", [1, 2], ids=["in the idle group", "in the live group"])
+def test_a_new_logical_id_with_another_name_does_not_start_in_the_running_services_pair(shop, releases):
+    shop.apply()
+    for number in range(releases):
+        shop.run_pipeline(f"web:pipeline-{number}")
+    for edit in ({}, {"AdoptExisting": True, "Deployment": None}):
+        shop.template = renamed(shop.template, Service="Other", **{"Service.Name": "Other.Name"})
+        shop.edit("Other", {"ServiceName": "wbe"} | edit)
+        assert (shop.attempt(), shop.writes) == (ROLLED_BACK, [])
+        assert "There is no service main/wbe, and none was made" in shop.stack.reason("Other")
+
+
+def test_a_rolling_service_is_not_adopted(shop):
+    move_over(shop)
+    shop.cloud.call("ecs", "UpdateService", cluster="main", service="web", deploymentController={"type": "ECS"})
+    assert "it has the ECS deployment controller" in shop.refusal()
