@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from contract.site import LOGICAL_ID, Site
 from contract.subject import Action, Inapplicable, Subject
-from contract.subjects import ASSOCIATION, DEPLOYMENT, GROUP, REGISTRATION, SUBJECTS
+from contract.subjects import ASSOCIATION, DEPLOYMENT, GROUP, REGISTRATION, SERVICE, SUBJECTS
 from localaws.stack.template import Json
 
 ADOPT = {"AdoptExisting": True}
@@ -99,6 +99,20 @@ def of_deployments() -> Iterator[Scenario]:
     )
 
 
+def of_services() -> Iterator[Scenario]:
+    release = SERVICE.change | {"TaskDefinition": "$NextTaskDefinition", "EnableExecuteCommand": True}
+    # After one deployment, the listener has the shape in which CodeDeploy leaves it.
+    deployed = in_order(Site.apply, Site.swap)
+    yield replace(update(SERVICE, "deploy", release), arrange=deployed)
+    awaited = {"Deployment": {"ApplicationName": "shop", "WaitFor": "Succeeded"}}
+    yield replace(rollback(SERVICE, "restore", release | awaited), arrange=deployed)
+    assert not isinstance(SERVICE.replacement, Inapplicable)
+    yield replace(
+        update(SERVICE, "replace-and-delete", SERVICE.replacement),
+        arrange=in_order(Site.apply, Site.send_traffic_elsewhere),
+    )
+
+
 def of_special_cases() -> Iterator[Scenario]:
     yield creation(GROUP, "derived-name", {"DeploymentGroupName": None})
     yield deletion(GROUP, "delete-while-shifting", in_order(Site.apply, Site.start_canary))
@@ -114,6 +128,7 @@ SCENARIOS = {
     for scenario in (
         *(each for subject in SUBJECTS for each in of_every_type(subject)),
         *of_deployments(),
+        *of_services(),
         *of_special_cases(),
     )
 }

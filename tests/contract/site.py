@@ -155,6 +155,16 @@ class Site:
             loadBalancerInfo={"targetGroupPairInfoList": [pair]},
         )
 
+    def remove_service(self, name: str) -> None:
+        self.call("ecs", "DeleteService", cluster="main", service=name, force=True)
+        self.cloud.settle()
+
+    def send_traffic_elsewhere(self) -> None:
+        """A service that has been replaced is deleted only once no listener forwards to it."""
+        gone = [{"Type": "fixed-response", "FixedResponseConfig": {"StatusCode": "410"}}]
+        for listener in ("$Production", "$Test"):
+            self.call("elbv2", "ModifyListener", ListenerArn=listener, DefaultActions=gone)
+
     def start_pipeline(self, config: str = "CodeDeployDefault.ECSAllAtOnce") -> str:
         """Deploys the revision that runs already, so only the groups trade places."""
         definition = self.foundation.ref("TaskDefinition")

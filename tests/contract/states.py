@@ -4,6 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 CLAIMS_TAG = "cfn-bluegreen:claims:"
+# It outlives a replacement that was rolled back, but means nothing once the service that it names is gone.
+REPLACED_TAG = "cfn-bluegreen:replaced-by"
 
 
 class Difference(NamedTuple):
@@ -17,7 +19,7 @@ class Difference(NamedTuple):
 
 def differences(found: Any, wanted: Any, path: str = "") -> list[Difference]:
     if isinstance(found, dict) and isinstance(wanted, dict):
-        keys = sorted(found.keys() | wanted.keys())
+        keys = sorted((found.keys() | wanted.keys()) - {REPLACED_TAG})
         return [
             each for key in keys for each in differences(found.get(key), wanted.get(key), f"{path}/{key}")
         ]

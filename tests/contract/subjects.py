@@ -11,6 +11,7 @@ API = {"ClusterName": "main", "ServiceName": "api"}
 TAGS = [{"Key": "team", "Value": "shop"}, {"Key": "stage", "Value": "live"}]
 OTHER_TAGS = [{"Key": "team", "Value": "payments"}]
 CERTIFICATE = "arn:aws:acm:us-east-1:111122223333:certificate/"
+SUBNETS = ["subnet-0a1b2c3d4e5f60001", "subnet-0a1b2c3d4e5f60002"]
 NOT_FOUND = [{"Type": "fixed-response", "FixedResponseConfig": {"StatusCode": "404"}}]
 
 ONE_OWNER = Inapplicable("it has one owner at a time, and changes hands by adoption")
@@ -317,7 +318,7 @@ DEPLOYMENT = Subject(
         "ContainerPort": 80,
         "NetworkConfiguration": {
             "AwsvpcConfiguration": {
-                "Subnets": ["subnet-0a1b2c3d4e5f60001", "subnet-0a1b2c3d4e5f60002"],
+                "Subnets": SUBNETS,
                 "SecurityGroups": ["sg-0a1b2c3d"],
             }
         },
@@ -338,6 +339,72 @@ DEPLOYMENT = Subject(
     vanish=lambda site: site.call("codedeploy", "DeleteApplication", applicationName="shop"),
     misfit=MAKES_NOTHING,
     adoptable=NO_ADOPTION,
+    hold=Site.start_canary,
+    route=NO_ACTIONS,
+    other_pair=NO_PAIR,
+)
+
+
+def leave_the_services_to_the_subject(site: Site) -> None:
+    """The deployment group outlives its service, and then names the one that the subject makes."""
+    site.aws.update_provider(TaskRoleArns="*")
+    site.add_group()
+    site.remove_service("web")
+    site.remove_service("api")
+
+
+def add_service(site: Site, **members: object) -> None:
+    network = {"subnets": SUBNETS, "securityGroups": ["sg-0a1b2c3d"]}
+    site.call(
+        "ecs",
+        "CreateService",
+        cluster="main",
+        serviceName="web",
+        taskDefinition="$TaskDefinition",
+        desiredCount=2,
+        launchType="FARGATE",
+        networkConfiguration={"awsvpcConfiguration": network},
+        loadBalancers=[{"targetGroupArn": "$Blue", "containerName": "web", "containerPort": 80}],
+        **members,
+    )
+    site.cloud.settle()
+
+
+SERVICE = Subject(
+    type="Custom::BlueGreenService",
+    properties={
+        "Cluster": "main",
+        "ServiceName": "web",
+        "TaskDefinition": "$TaskDefinition",
+        "LaunchType": "FARGATE",
+        "DesiredCount": 2,
+        "HealthCheckGracePeriodSeconds": 60,
+        "DeploymentConfiguration": {"MinimumHealthyPercent": 50},
+        "NetworkConfiguration": DEPLOYMENT.properties["NetworkConfiguration"],
+        "LoadBalancers": [{"TargetGroupArn": "$Blue", "ContainerName": "web", "ContainerPort": 80}],
+        "Deployment": {"ApplicationName": "shop"},
+        "AdoptExisting": False,
+        "Tags": TAGS,
+    },
+    prepare=leave_the_services_to_the_subject,
+    change={"DesiredCount": 3, "HealthCheckGracePeriodSeconds": 90, "Tags": OTHER_TAGS},
+    failing=({"TaskDefinition": "web:99", "Tags": OTHER_TAGS}, "web:99"),
+    calls_aws=True,
+    creates=True,
+    tagged=True,
+    shared=ONE_OWNER,
+    replacement={
+        "ServiceName": "api",
+        "LoadBalancers": [{"TargetGroupArn": "$ApiBlue", "ContainerName": "web", "ContainerPort": 80}],
+    },
+    optional=("HealthCheckGracePeriodSeconds", "DeploymentConfiguration", "Tags"),
+    settings={"Deployment": {"ApplicationName": "shop", "Preflight": "Warn", "TimeoutMinutes": 30}},
+    drift=lambda site: site.call(
+        "ecs", "UpdateService", cluster="main", service="web", healthCheckGracePeriodSeconds=5
+    ),
+    vanish=lambda site: site.remove_service("web"),
+    misfit=add_service,
+    adoptable=lambda site: add_service(site, deploymentController={"type": "CODE_DEPLOY"}),
     hold=Site.start_canary,
     route=NO_ACTIONS,
     other_pair=NO_PAIR,
@@ -366,7 +433,7 @@ INITIAL_VALUE = Subject(
     other_pair=NO_PAIR,
 )
 
-SUBJECTS = (GROUP, ASSOCIATION, DEPLOYMENT, INITIAL_VALUE, LISTENER, RULE, REGISTRATION)
+SUBJECTS = (GROUP, ASSOCIATION, DEPLOYMENT, INITIAL_VALUE, LISTENER, RULE, REGISTRATION, SERVICE)
 
 
 def each_type(*fixtures: str) -> pytest.MarkDecorator:

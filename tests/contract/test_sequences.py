@@ -4,7 +4,7 @@ import pytest
 
 from contract.site import LOGICAL_ID
 from contract.states import differences
-from contract.subjects import each_type
+from contract.subjects import SERVICE, each_type
 
 INVALID = {"Colour": "red"}
 
@@ -44,6 +44,9 @@ def test_an_update_that_keeps_its_id_is_followed_by_nothing(site, subject):
 @each_type("replacement")
 def test_after_a_replacement_the_old_resource_is_deleted(make_aws, switches, subject):
     fresh, site = (subject.site(make_aws(switches)) for _ in range(2))
+    if subject is SERVICE:
+        fresh.send_traffic_elsewhere()
+        site.send_traffic_elsewhere()
     fresh.apply(subject.replacement)
     first, _ = created(site)
     site.apply(subject.replacement)
