@@ -7,7 +7,7 @@ static const struct error *explain_ecs_denial(const struct error *error)
     return error_explain(
         error,
         "The provider may write services and task definitions only when its parameter TaskRoleArns "
-        "is set, and covers their task and execution roles. To set it: ./build.sh deploy --bucket NAME "
+        "is set, and covers their task and execution roles. To set it: ./install.sh --bucket NAME "
         "'TaskRoleArns=ROLE_ARN,...'.");
 }
 

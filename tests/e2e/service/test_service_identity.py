@@ -162,5 +162,7 @@ def test_a_new_logical_id_with_another_name_does_not_start_in_the_running_servic
 
 def test_a_rolling_service_is_not_adopted(shop):
     move_over(shop)
-    shop.cloud.call("ecs", "UpdateService", cluster="main", service="web", deploymentController={"type": "ECS"})
+    shop.cloud.call(
+        "ecs", "UpdateService", cluster="main", service="web", deploymentController={"type": "ECS"}
+    )
     assert "it has the ECS deployment controller" in shop.refusal()

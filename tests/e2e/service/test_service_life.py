@@ -139,7 +139,7 @@ def test_a_denial_names_the_parameter_and_the_command_that_sets_it(make_aws, rol
     aws = make_aws(provider_parameters={"TaskRoleArns": roles})
     shop = Shop(aws)
     assert shop.attempt() == "ROLLBACK_COMPLETE"
-    assert "./build.sh deploy" in shop.reason and "TaskRoleArns=" in shop.reason and action in shop.reason
+    assert "./install.sh --bucket" in shop.reason and "TaskRoleArns=" in shop.reason and action in shop.reason
     assert action in aws.gateway.violations.pop()
 
     shop.stack.delete()

@@ -89,7 +89,7 @@ def check_repeats_creation(earlier: Service, request: Json) -> None:
 
 
 def new_settings(cloud: Cloud, cluster: Cluster, definition: TaskDefinition, request: Json) -> Json:
-    settings = _merged(_defaults(), api.clone(request)) | {"taskDefinition": definition.arn}
+    settings: Json = _merged(_defaults(), api.clone(request)) | {"taskDefinition": definition.arn}
     if "launchType" in settings and settings.get("capacityProviderStrategy"):
         raise invalid("Specifying both a launch type and capacity provider strategy is not supported.")
     if "launchType" not in settings and not settings.get("capacityProviderStrategy"):
