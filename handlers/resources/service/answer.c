@@ -79,10 +79,23 @@ static bool drops_strategy(const struct request *req)
     return json_get(req->old_properties, "CapacityProviderStrategy") != NULL;
 }
 
+static void warn_of_images_kept_blindly(const struct request *req, const struct pair *pair)
+{
+    const char *live = release_in_service(pair->service).task_definition;
+    if (req->is_rollback || !had_bare_family(req) ||
+        !json_is(req->properties, "Deployment.LiveImages", "Keep"))
+        return;
+    if (!json_is(req->properties, "TaskDefinition", live))
+        run_warn(req->run,
+                 "The earlier TaskDefinition had no revision, so it cannot be told which images this "
+                 "update changed, and the live ones are kept. From now on a new image is deployed.");
+}
+
 static void warn_of_what_is_not_live(const struct service_job *job, const struct pair *pair)
 {
     const struct request *req = job->req;
     struct release_request request = service_release_request(req, job->state->group_name);
+    warn_of_images_kept_blindly(req, pair);
     if (job->state->arrival == ARRIVAL_CREATED)
         return;
     if (drops_strategy(req) && release_in_service(pair->service).strategy)

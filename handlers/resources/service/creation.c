@@ -15,9 +15,11 @@ enum {
 static struct reply creation_input(struct service_job *job, const cJSON *target_group)
 {
     struct request *req = job->req;
-    const char *task_definition = json_text(req->properties, "TaskDefinition");
     /* CreateService would refuse a missing one without naming it. */
-    const struct error *error = task_definition_describe(req->aws, task_definition).error;
+    struct reply definition =
+        task_definition_describe(req->aws, json_text(req->properties, "TaskDefinition"));
+    const char *task_definition = task_definition_name(json_text(definition.body, "taskDefinitionArn"));
+    const struct error *error = definition.error;
     if (!error && is_replacement(job))
         error = replacement_keep_images(req, &task_definition);
     if (error)

@@ -166,6 +166,11 @@ const struct property bluegreen_service_properties[] = {
     {0},
 };
 
+bool is_bare_family(const char *task_definition)
+{
+    return *task_definition && task_definition_revision(task_definition) == 0;
+}
+
 void service_check_properties(const cJSON *properties, struct mistakes *mistakes)
 {
     const char *type = text_or(json_text(properties, "DeploymentController.Type"), "CODE_DEPLOY");
@@ -174,8 +179,7 @@ void service_check_properties(const cJSON *properties, struct mistakes *mistakes
                      "must be CODE_DEPLOY or left out. For the %s controller, use AWS::ECS::Service", type);
 
     const char *definition = json_text(properties, "TaskDefinition");
-    bool is_bare_family = *definition && task_definition_revision(definition) == 0;
-    if (is_bare_family && json_get(properties, "Deployment"))
+    if (is_bare_family(definition) && json_get(properties, "Deployment"))
         mistakes_add(
             mistakes, "TaskDefinition",
             "needs a revision when Deployment is set, since a bare family would never send an update. "

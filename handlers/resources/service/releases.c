@@ -73,9 +73,24 @@ struct release_request service_release_request(const struct request *req, const 
                                     as_deployment(req->old_properties, group_name)};
 }
 
+bool had_bare_family(const struct request *req)
+{
+    return is_bare_family(json_text(req->old_properties, "TaskDefinition"));
+}
+
+/* A bare family stands for its newest revision, which may be a pipeline's. No image counts as changed then.
+ */
+const char *earlier_task_definition(const struct request *req, const char *wanted)
+{
+    if (had_bare_family(req))
+        return wanted;
+    return json_text(req->old_properties, "TaskDefinition");
+}
+
 struct deploy_spec service_deploy_spec(const struct request *req, const char *group_name)
 {
     struct deploy_spec spec = spec_of_request(service_release_request(req, group_name));
     spec.capacity.service = service_of_properties(req->properties);
+    spec.earlier_task_definition = earlier_task_definition(req, json_text(req->properties, "TaskDefinition"));
     return spec;
 }

@@ -11,3 +11,6 @@ CHECKED struct reply service_group_by_task_sets(struct aws *aws, const cJSON *se
 /* The group's name is "" when there is none. */
 struct release_request service_release_request(const struct request *req, const char *group_name);
 struct deploy_spec service_deploy_spec(const struct request *req, const char *group_name);
+/* The revision whose images the template had before this Update, to compare with those of `wanted`. */
+const char *earlier_task_definition(const struct request *req, const char *wanted);
+bool had_bare_family(const struct request *req);

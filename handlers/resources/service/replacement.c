@@ -45,15 +45,14 @@ static const struct error *is_outside_pair(struct request *req, const cJSON *old
 
 const struct error *replacement_keep_images(struct request *req, const char **task_definition)
 {
-    /* A bare family stands for its newest revision, which is the pipeline's. */
-    if (json_is(req->properties, "Deployment.LiveImages", "Replace") || !text_contains(*task_definition, ":"))
+    if (json_is(req->properties, "Deployment.LiveImages", "Replace"))
         return NULL;
     struct reply old = service_describe(req->aws, service_in_id(req));
     if (!old.body)
         return old.error;
     struct image_sources sources = {
         .wanted = *task_definition,
-        .earlier = json_text(req->old_properties, "TaskDefinition"),
+        .earlier = earlier_task_definition(req, *task_definition),
         .live = release_in_service(old.body).task_definition,
     };
     struct reply kept = images_to_keep(req->aws, sources);

@@ -52,8 +52,9 @@ def test_another_name_inside_the_pair_is_refused_from_either_group(either_shop, 
         shop.run_pipeline(image)
 
 
-def test_a_replacement_keeps_the_live_image_and_leaves_an_old_service_that_has_traffic(either_shop):
-    shop = either_shop.apply()
+@pytest.mark.parametrize("edit", [{}, {"TaskDefinition": "web", "Deployment": None}], ids=["revision", "family"])
+def test_a_replacement_keeps_the_live_image_and_leaves_an_old_service_that_has_traffic(either_shop, edit):
+    shop = either_shop.apply(edit)
     shop.run_pipeline("web:pipeline")
     replace_service(shop)
     shop.apply(LogLevel="debug")
@@ -61,7 +62,8 @@ def test_a_replacement_keeps_the_live_image_and_leaves_an_old_service_that_has_t
     assert shop.serving == shop.images_behind("NewListener") == {"web:pipeline"}
     assert "aws ecs delete-service --cluster main --service web --force" in shop.warnings
     assert shop.service.tags == {}
-    assert shop.apply(Image="web:2").images_behind("NewListener") == {"web:2"}
+    if not edit:
+        assert shop.apply(Image="web:2").images_behind("NewListener") == {"web:2"}
 
 
 def test_a_replaced_service_without_traffic_is_deleted(shop):
