@@ -37,6 +37,16 @@ TEST(only_its_maker_may_delete_a_new_resource)
     assert_true(json_alike(ownership_released(tags, "s-b"), tags));
 }
 
+TEST(a_record_says_which_tags_came_from_the_stack)
+{
+    struct request req = {
+        .owner = "s-a", .request_id = "r", .stack_tags = json("[{'Key':'team','Value':'shop'}]")};
+    const cJSON *tags = ownership_tags(&req, NULL);
+    assert_tags(tags, OWNER("s-a") "," CREATED ",'team':'shop','cfn-bluegreen:stack-tags':'15f72'");
+    req.stack_tags = json("[]");
+    assert_tags(ownership_tags(&req, tags), OWNER("s-a") "," CREATED);
+}
+
 TEST(an_adopted_resource_is_only_released_while_the_property_is_set)
 {
     const cJSON *adopted = adopted_by("s-a", json("{'team':'web'}"));
