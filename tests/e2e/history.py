@@ -3,10 +3,11 @@
 import itertools
 import random
 from collections.abc import Callable
+from typing import Any
 
 from e2e.routed_service import ACTIONS, CANARY, edited, forward, login, ref, start_release
 from localaws.account import RELEASED_EXAMPLES, LocalAws
-from localaws.stack.template import Json
+from localaws.stack.template import Json, load_template
 
 LISTENERS = ("ProductionListener", "TestListener")
 PAIR = ("BlueTargetGroup", "GreenTargetGroup")
@@ -15,6 +16,9 @@ ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
 
 class History:
+    deployer = "Deployment"
+    """The logical id of the resource that deploys."""
+
     def __init__(self, aws: LocalAws, chance: random.Random) -> None:
         self.aws = aws
         self.chance = chance
@@ -23,15 +27,21 @@ class History:
         self.image = "web:1"
         """What clients should be getting."""
         self.stack = aws.create_stack(
-            RELEASED_EXAMPLES / "fargate.yaml", Image=self.image, TerminationWaitMinutes=chance.choice([0, 5])
+            self.first_template(), Image=self.image, TerminationWaitMinutes=chance.choice([0, 5])
         )
         assert self.stack.status == "CREATE_COMPLETE", self.stack
 
-    def play(self, step: Callable[["History"], None]) -> None:
+    def first_template(self) -> Json:
+        return load_template(RELEASED_EXAMPLES / "fargate.yaml")
+
+    def play(self, step: Callable[[Any], None]) -> None:
         self.log.append(step.__name__.replace("_", " "))
         step(self)
         self.aws.settle()
         self.aws.cloud.settle()
+        self.check()
+
+    def check(self) -> None:
         assert not self.aws.cloud.breaches
         for name in (*LISTENERS, *self._rules()):
             assert self._images_behind(name) == {self.image}, name
@@ -61,11 +71,11 @@ class History:
         self._update(self._new_rule())
 
     def rolled_back_edit(self) -> None:
-        self.aws.cloudformation.fail_after("Deployment")
+        self.aws.cloudformation.fail_after(self.deployer)
         self._update(self._any_edit(), ROLLED_BACK)
 
     def rolled_back_deployment(self) -> None:
-        self.aws.cloudformation.fail_after("Deployment")
+        self.aws.cloudformation.fail_after(self.deployer)
         self._update(self._any_edit(), ROLLED_BACK, Image=self._new_image())
 
     def edit_during_a_canary(self) -> None:
@@ -145,7 +155,7 @@ class History:
         }
         # Before or after a deployment in the same update, when resources go one at a time.
         if self.chance.random() < 0.5:
-            template["Resources"]["Deployment"] = template["Resources"].pop("Deployment")
+            template["Resources"][self.deployer] = template["Resources"].pop(self.deployer)
         self.log[-1] += f": Rule{priority} on {listener}"
         return template
 

@@ -4,6 +4,8 @@ import dataclasses
 import random
 
 from e2e.history import STEPS, History
+from e2e.service.history import STEPS as SERVICE_STEPS
+from e2e.service.history import ServiceHistory
 from localaws.switches import FLIPPED, USUAL
 
 STEPS_IN_A_HISTORY = 12
@@ -13,13 +15,16 @@ WORLDS = [
     for preset in (USUAL, FLIPPED)
     for weighted in (True, False)
 ]
+# The seeds go through the worlds with a native service, then with a custom one, and so on.
+STACKS = [(History, STEPS), (ServiceHistory, SERVICE_STEPS)]
 
 
 def test_no_history_drops_traffic_blocks_a_deployment_or_leaves_anything(make_aws, history_seed):
     aws, chance = make_aws(WORLDS[history_seed % len(WORLDS)]), random.Random(history_seed)
-    history = History(aws, chance)
+    kind, possible_steps = STACKS[history_seed // len(WORLDS) % len(STACKS)]
+    history = kind(aws, chance)
     try:
-        for step in chance.choices(STEPS, k=STEPS_IN_A_HISTORY):
+        for step in chance.choices(possible_steps, k=STEPS_IN_A_HISTORY):
             history.play(step)
         history.play(History.stack_deployment)
         history.log.append("delete")
