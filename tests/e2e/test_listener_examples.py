@@ -1,4 +1,4 @@
-"""shared-alb.yaml and nlb.yaml, through create, deployments, edits and delete."""
+"""The released shared-alb.yaml and nlb.yaml, through create, deployments, edits and delete."""
 
 from dataclasses import replace
 

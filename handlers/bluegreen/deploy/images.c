@@ -91,7 +91,7 @@ static struct reply keep(struct deploy *deploy, struct image_sources sources)
     if (deploy->spec->when == DEPLOY_IF_UNFINISHED)
         return reply_error(
             error_new("This update repeats one that failed, so it cannot be told which images that one "
-                      "changed: %s. Set LiveImages: Replace to deploy the template's.",
+                      "changed: %s. To deploy the template's, set LiveImages: Replace and a new ForceToken.",
                       kept_images_summary(kept.body)));
     return definition_with_images(deploy->run, sources.wanted, kept.body);
 }

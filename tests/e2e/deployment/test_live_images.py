@@ -4,6 +4,7 @@ import pytest
 
 from e2e.deployment.releases import CANARY, TYPE, Releases
 from localaws.services.api import clone
+from localaws.stack.options import EXPRESS
 
 DONE, ROLLED_BACK = "UPDATE_COMPLETE", "UPDATE_ROLLBACK_COMPLETE"
 ANY_ROLE = {"TaskRoleArns": "arn:aws:iam::111122223333:role/*"}
@@ -53,13 +54,16 @@ class Site(Releases):
         self.sit_out()
         self.cloud.codedeploy.firing_alarms.clear()
 
-    def repeat_update(self):
-        """An Update whose old properties are the same: a retry, or a change of the stack's tags."""
-        resource = self.stack.resources["Deployment"]
-        where = {"physical_id": resource.physical_id, "logical_id": "Deployment", "stack": self.stack}
-        answer = self.aws.send("Update", TYPE, resource.properties, old=resource.properties, **where)
+    def send_update(self, new, old):
+        where = {"physical_id": self.stack.ref("Deployment"), "logical_id": "Deployment", "stack": self.stack}
+        answer = self.aws.send("Update", TYPE, new, old=old, **where)
         self.stack.enter(DONE)
         return answer
+
+    def repeat_update(self):
+        """An Update whose old properties are the same, as a retry's can be."""
+        properties = self.stack.resources["Deployment"].properties
+        return self.send_update(properties, properties)
 
 
 @pytest.fixture
@@ -207,6 +211,30 @@ def test_a_retried_request_uses_the_copy_that_it_has_made(keeping, trouble):
         site.roll_back_by_alarm()
         assert site.repeat_update().status == "SUCCESS"
     assert (site.serving, site.log_level, site.copies) == ({"web:7"}, "debug", 1)
+
+
+def test_a_retry_that_cannot_tell_which_images_changed_fails_with_a_way_out(keeping):
+    site = keeping
+    assert site.update(LogLevel="debug") == DONE
+    site.stack.options = EXPRESS
+    site.aws.gateway.inject("deny", "CreateDeployment")
+    assert site.update(Image="web:8") == "UPDATE_FAILED"
+    resource = site.stack.resources["Deployment"]
+    failed = resource.properties | {"TaskDefinition": site.stack.ref("TaskDefinition")}
+
+    answer = site.send_update(failed, failed)
+    assert (answer.status, site.serving) == ("FAILED", {"web:7"})
+    assert "set LiveImages: Replace and a new ForceToken" in answer.reason
+    answer = site.send_update(failed | {"LiveImages": "Replace", "ForceToken": "new"}, failed)
+    assert (answer.status, site.serving) == ("SUCCESS", {"web:8"})
+
+
+def test_images_that_cannot_be_compared_are_not_replaced_unasked(keeping):
+    keeping.aws.gateway.inject("deny", "DescribeTaskDefinition", always=True)
+    assert (keeping.update(LogLevel="debug"), keeping.serving) == (ROLLED_BACK, {"web:7"})
+    assert "LiveImages: Replace" in keeping.reason
+    assert keeping.update({"Deployment": {"LiveImages": "Replace"}}, LogLevel="debug") == DONE
+    assert keeping.serving == {"web:1"}
 
 
 def test_a_retry_of_a_new_security_group_still_deploys_what_is_live(make_aws):
