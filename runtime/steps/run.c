@@ -1,4 +1,6 @@
 /* What step.h offers to a step: the log, the clock and the deadline. */
+#include <string.h>
+
 #include "base/log.h"
 #include "base/secrets.h"
 #include "state.h"
@@ -17,6 +19,23 @@ void run_note(struct run *run, const char *format, ...)
     va_end(arguments);
 }
 
+/* A call that fails again has a new request id, which makes it no new warning. */
+static const char *up_to_request_id(const char *warning)
+{
+    const char *id = strstr(warning, " (request id ");
+    if (!id)
+        return warning;
+    return text_slice(warning, (size_t)(id - warning));
+}
+
+static bool was_given(const struct loop *loop, const char *warning)
+{
+    json_each(given, loop->warnings)
+        if (text_equal(up_to_request_id(json_text(given, "")), up_to_request_id(warning)))
+            return true;
+    return false;
+}
+
 void run_warn(struct run *run, const char *format, ...)
 {
     va_list arguments;
@@ -25,7 +44,7 @@ void run_warn(struct run *run, const char *format, ...)
     va_end(arguments);
 
     struct loop *loop = loop_of(run);
-    if (json_has(loop->warnings, warning))
+    if (was_given(loop, warning))
         return;
     log_line(LOG_WARN, "%s: %s", loop->name, warning);
     if (json_count(loop->warnings, "") < MOST_WARNINGS)

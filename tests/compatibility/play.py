@@ -41,6 +41,8 @@ class Play(Stage):
             if re.search(wait, saved["WaitingFor"]) and ("Failure" in saved) == undoing and when():
                 return
             waits.append(saved["WaitingFor"])
+            if saved["WaitingFor"].startswith("AWS to show any recent change"):
+                self.clock.advance(5)  # An invocation of one step has no time for the pause.
             # A chain is limited to a few invocations, and this one uses one for every step.
             self._relay.step(saved | {"Hop": 1})
         raise AssertionError(f"Never waited for {wait!r}, only {waits}: {self._relay.request.answer}")

@@ -92,7 +92,7 @@ def rollback_awaits_health_without_a_refused_target(play: Play) -> None:
     play.succeed(play.create())
     play.succeed(play.update({"Targets": [{"Id": "10.0.0.3"}]}))
     sicken(play, "10.0.0.1")
-    stop(play, "10.0.0.2")
+    play.cloud.elbv2.stopped_instances.add("10.0.0.2")  # For good: a rollback tries once more at its end.
     play.swap_at(play.rollback(), HEALTH)
     play.mend()
 

@@ -166,8 +166,11 @@ def adoption_is_throttled_after_its_tags(play: Play) -> None:
     """The tags no longer tell that the entry is being adopted, and so needs its idle group added."""
     assert not isinstance(play.subject.adoptable, Inapplicable)
     play.subject.adoptable(play.site)
-    play.obstruct("throttle", "ModifyRule" if play.subject is RULE else "ModifyListener")
-    play.swap_at(play.create({"AdoptExisting": True}), "^AWS to answer$")
+    write = "ModifyRule" if play.subject is RULE else "ModifyListener"
+    play.obstruct("throttle", write)
+    play.start(play.create({"AdoptExisting": True}))
+    play.run_to("^AWS to ", when=lambda: play.gateway.calls(write))
+    play.swap()
     play.mend()
 
 
