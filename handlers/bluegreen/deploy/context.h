@@ -34,8 +34,10 @@ struct watch_state {
     const char *stopped_tasks; /* a hash of the list of stopped tasks that was last examined */
     bool tasks_are_hidden;     /* they may not be read */
     long unplaced_at;          /* since when ECS has had tasks to place */
+    bool knows_last_step;      /* the time of a gradual shift's last step has been looked up */
 
     const char *new_group; /* the ARN of the target group that traffic has moved to */
+    bool is_behind_nlb;
     long desired_count;
     long traffic_moved_at;
     bool ended_wait_early; /* the termination wait, for lack of time */

@@ -57,3 +57,22 @@ const struct error *check_placement(struct deploy *deploy)
                      "would wait for room.",
                      watch->id);
 }
+
+const struct error *count_young_tasks(struct deploy *deploy, long seconds, long *count)
+{
+    const struct watch_state *watch = deploy->watch;
+    if (watch->tasks_are_hidden)
+        return NULL;
+    struct reply tasks = service_task_arns(deploy->run->aws, watch->service, "RUNNING");
+    if (!tasks.error)
+        tasks = tasks_describe(deploy->run->aws, watch->service.cluster, tasks.body);
+    if (tasks.error)
+        return without_tasks(deploy, tasks.error);
+
+    json_each(task, tasks.body) {
+        bool is_new = json_is(task, "startedBy", json_text(watch->green, "identifer"));
+        if (is_new && run_now(deploy->run) - json_int(task, "startedAt") <= seconds)
+            ++*count;
+    }
+    return NULL;
+}

@@ -1,15 +1,14 @@
 #include "bluegreen/deploy/watch.h"
 
 #include "bluegreen/deploy/diagnosis.h"
+#include "bluegreen/deploy/new_targets.h"
 #include "bluegreen/deploy/new_tasks.h"
+#include "bluegreen/deploy/pace.h"
 #include "bluegreen/deployment_control.h"
 #include "services/target_group.h"
 
 enum {
-    SHORTEST_HEALTH_GRACE = 60, /* for targets that nothing checked before an all-at-once shift */
-    SECONDS_WITHOUT_TARGETS = 30,
-    SECONDS_TO_STOP_IN_TIME = 45, /* before the termination wait ends */
-    SECONDS_TO_END_A_WAIT = 60,
+    SECONDS_TO_END_A_WAIT = 60
 };
 
 /* Reads the deployment, once in a step. Done while all is well with it. */
@@ -31,10 +30,6 @@ static struct progress look_at_deployment(struct deploy *deploy)
 static const char *progress_line(const cJSON *deployment, const cJSON *target)
 {
     const char *id = deployment_id(deployment);
-    if (deployment_awaits_approval(deployment))
-        return text_format("approval of deployment %s. To give it: aws deploy continue-deployment "
-                           "--deployment-id %s --deployment-wait-type READY_WAIT",
-                           id, id);
     const cJSON *green = green_task_set(target);
     const cJSON *event = json_find(json_get(target, "lifecycleEvents"), "status", "InProgress");
     const char *stage = text_or(json_text(event, "lifecycleEventName"), json_text(deployment, "status"));
@@ -45,14 +40,19 @@ static const char *progress_line(const cJSON *deployment, const cJSON *target)
         text_count(json_int(green, "desiredCount"), "new task"), json_number(green, "trafficWeight"));
 }
 
+static const cJSON *new_task_set(const struct watch_state *watch, const cJSON *service)
+{
+    return json_find(json_get(service, "taskSets"), "externalId", watch->id);
+}
+
 /* The service has the last word: a finished deployment may no longer describe its task sets. */
-static const struct error *find_new_group(struct deploy *deploy)
+static const struct error *note_shift(struct deploy *deploy)
 {
     struct watch_state *watch = deploy->watch;
     struct reply service = service_describe(deploy->run->aws, watch->service);
     if (service.error)
         return service.error;
-    const cJSON *task_set = json_find(json_get(service.body, "taskSets"), "externalId", watch->id);
+    const cJSON *task_set = new_task_set(watch, service.body);
     const char *reference =
         text_or(task_set_target_group(task_set), json_text(watch->green, "targetGroup.name"));
     struct reply group = target_group_describe(deploy->run->aws, reference);
@@ -62,12 +62,56 @@ static const struct error *find_new_group(struct deploy *deploy)
         return error_new("Deployment %s moved traffic to a target group that cannot be found.", watch->id);
     watch->new_group = json_text(group.body, "TargetGroupArn");
     watch->desired_count = json_int(service.body, "desiredCount");
+    watch->is_behind_nlb = !text_starts_with(json_text(group.body, "Protocol"), "HTTP");
+    watch->traffic_moved_at = run_now(deploy->run);
+    pace_expect(deploy->run, watch->traffic_moved_at);
     return NULL;
 }
 
-struct progress await_shift(void *subject)
+/* A canary or a linear configuration says when its last step will come, once the first has been taken. */
+static const struct error *expect_last_step(struct deploy *deploy, const cJSON *target)
 {
-    struct deploy *deploy = subject;
+    struct watch_state *watch = deploy->watch;
+    double percent = json_number(watch->green, "trafficWeight");
+    if (watch->knows_last_step || percent <= 0 || percent >= 100)
+        return NULL;
+    struct reply config =
+        deployment_config_describe(deploy->run->aws, json_text(deploy->deployment, "deploymentConfigName"));
+    /* Without the configuration the wait only takes more polls. */
+    if (config.error && !error_is_lasting(config.error))
+        return config.error;
+    const cJSON *event = json_find(json_get(target, "lifecycleEvents"), "lifecycleEventName", "AllowTraffic");
+    long began = json_int(event, "startTime");
+    if (began)
+        pace_expect(deploy->run, began + 60 * deployment_config_shift_minutes(config.body));
+    watch->knows_last_step = true;
+    return NULL;
+}
+
+/* The command is logged apart from the wait, whose words also explain a timeout, when it would be too late.
+ */
+static struct progress await_approval(struct deploy *deploy)
+{
+    const char *id = deploy->watch->id;
+    const char *waiting_for = text_format("approval of deployment %s", id);
+    if (deploy->spec->approves_itself) {
+        const struct error *error = deployment_approve(deploy->run, deploy->deployment);
+        if (error)
+            return failed(error);
+        pace_expect(deploy->run, run_now(deploy->run));
+    } else if (!text_equal(waiting_for, pace_waiting_for(deploy->run))) {
+        const char *request =
+            text_format("Deployment %s waits for approval. To give it: aws deploy continue-deployment "
+                        "--deployment-id %s --deployment-wait-type READY_WAIT",
+                        id, id);
+        run_note(deploy->run, "%s", request);
+        run_notify(deploy->run, "waits for approval", request);
+    }
+    return pace_after_look(deploy->run, waiting_for);
+}
+
+static struct progress look_for_shift(struct deploy *deploy)
+{
     struct progress progress = look_at_deployment(deploy);
     if (!is_done(progress))
         return progress;
@@ -77,75 +121,62 @@ struct progress await_shift(void *subject)
     if (green_task_set(target.body))
         deploy->watch->green = green_task_set(target.body);
     if (deployment_has_moved_traffic(deploy->deployment, target.body))
-        return done_unless(find_new_group(deploy));
+        return done_unless(note_shift(deploy));
 
     const struct error *error = check_stopped_tasks(deploy);
     if (!error)
         error = check_placement(deploy);
+    if (!error)
+        error = expect_last_step(deploy, target.body);
     if (error)
         return failed(error);
-    if (deploy->spec->approves_itself && deployment_awaits_approval(deploy->deployment))
-        error = deployment_approve(deploy->run, deploy->deployment);
-    if (error)
-        return failed(error);
-    return again("%s", progress_line(deploy->deployment, target.body));
+    if (deployment_awaits_approval(deploy->deployment))
+        return await_approval(deploy);
+    return pace_after_look(deploy->run, progress_line(deploy->deployment, target.body));
 }
 
-static long count_healthy(const cJSON *targets)
+struct progress await_shift(void *subject)
 {
-    long healthy = 0;
-    json_each(target, targets)
-        if (json_is(target, "TargetHealth.State", "healthy"))
-            healthy++;
-    return healthy;
-}
-
-/* Why traffic has to go back, so many seconds after it moved; or NULL. */
-static const char *fault_of_targets(const struct watch_state *watch, const cJSON *targets, long waited)
-{
-    if (json_is_empty(targets) && waited > SECONDS_WITHOUT_TARGETS)
-        return "which has no targets";
-    if (waited <= SHORTEST_HEALTH_GRACE)
-        return NULL;
-    if (json_find(targets, "TargetHealth.State", "unhealthy") && waited > watch->grace_seconds)
-        return "whose targets are not healthy";
-
-    /* No grace period outlasts the old tasks: only while they run does a stop bring the traffic back at once.
-     */
-    long until_old_tasks_stop = watch->termination_seconds - waited;
-    bool is_last_chance = until_old_tasks_stop > 0 && until_old_tasks_stop < SECONDS_TO_STOP_IN_TIME;
-    if (is_last_chance && count_healthy(targets) == 0)
-        return "which had no healthy target as the old tasks were about to end. A slow start needs a longer "
-               "TerminationWaitTimeInMinutes";
-    return NULL;
+    struct deploy *deploy = subject;
+    if (pace_is_slowest(deploy->run))
+        return look_for_shift(deploy);
+    struct reply service = service_describe(deploy->run->aws, deploy->watch->service);
+    if (service.error)
+        return failed(service.error);
+    pace_note_glance(deploy->run, new_task_set(deploy->watch, service.body));
+    if (pace_is_look_due(deploy->run))
+        return look_for_shift(deploy);
+    return pace_after_glance(deploy->run);
 }
 
 struct progress await_health(void *subject)
 {
     struct deploy *deploy = subject;
     struct watch_state *watch = deploy->watch;
-    struct progress progress = look_at_deployment(deploy);
-    if (!is_done(progress) || watch->desired_count == 0)
-        return progress;
+    if (watch->desired_count == 0)
+        return look_at_deployment(deploy);
     struct reply targets = target_group_targets(deploy->run->aws, watch->new_group);
     if (targets.error)
         return failed(targets.error);
+    /* Targets stay healthy for a while after an alarm has sent the traffic back. */
+    if (new_targets_are_healthy(watch, targets.body))
+        return look_at_deployment(deploy);
+    const struct error *error = check_new_targets(deploy, targets.body);
+    if (!error && !pace_is_look_due(deploy->run))
+        return pace_after_glance(deploy->run);
 
-    long healthy = count_healthy(targets.body);
-    bool all_are_healthy = healthy > 0 && healthy == json_count(targets.body, "");
-    if (all_are_healthy || healthy >= watch->desired_count)
-        return done();
-
-    const char *group = target_group_name(watch->new_group);
-    const char *fault =
-        fault_of_targets(watch, targets.body, run_seconds_since(deploy->run, &watch->traffic_moved_at));
-    if (fault)
-        return failed(
-            error_new("Deployment %s moved traffic to target group %s, %s.", watch->id, group, fault));
-    const struct error *error = check_stopped_tasks(deploy);
+    /* If the deployment has failed, that is the better explanation. */
+    struct progress progress = look_at_deployment(deploy);
+    if (!is_done(progress))
+        return progress;
+    if (!error)
+        error = check_stopped_tasks(deploy);
     if (error)
         return failed(error);
-    return again("the targets in %s to be healthy (%ld of %ld are)", group, healthy, watch->desired_count);
+    return pace_after_look(deploy->run,
+                           text_format("the targets in %s to be healthy (%ld of %ld are)",
+                                       target_group_name(watch->new_group),
+                                       count_targets(targets.body, "healthy"), watch->desired_count));
 }
 
 /* When only borrowed instances wait for the old tasks, a healthy release is not rolled back for want of time.
@@ -160,6 +191,7 @@ static bool must_end_wait_early(const struct deploy *deploy)
 struct progress await_termination(void *subject)
 {
     struct deploy *deploy = subject;
+    struct watch_state *watch = deploy->watch;
     struct progress progress = look_at_deployment(deploy);
     if (!is_done(progress) || !deployment_is_active(deploy->deployment))
         return progress;
@@ -169,8 +201,12 @@ struct progress await_termination(void *subject)
         if (error)
             return failed(error);
         run_warn(deploy->run, "The termination wait of %s was ended early, to give instances back in time.",
-                 deploy->watch->id);
-        deploy->watch->ended_wait_early = true;
+                 watch->id);
+        watch->ended_wait_early = true;
+        pace_expect(deploy->run, run_now(deploy->run));
     }
-    return again("deployment %s to end its termination wait (100%% of traffic)", deploy->watch->id);
+    if (!watch->ended_wait_early)
+        pace_expect(deploy->run, watch->traffic_moved_at + watch->termination_seconds);
+    return pace_after_look(
+        deploy->run, text_format("deployment %s to end its termination wait (100%% of traffic)", watch->id));
 }

@@ -1,4 +1,4 @@
-/* The phases that follow a deployment until it has done what was asked. A poll makes at most three calls. */
+/* The phases that follow a deployment until it has done what was asked. pace.h says how often. */
 #pragma once
 
 #include "bluegreen/deploy/context.h"

@@ -184,6 +184,15 @@ def test_an_approval_is_waited_for_and_its_command_logged(aws):
     assert f"aws deploy continue-deployment --deployment-id {site.deployments[0].id}" in aws.function.log
 
 
+def test_an_approval_that_times_out_is_not_asked_for_once_more(make_aws):
+    aws = make_aws()
+    site = Releases(aws, edits=APPROVAL)
+    assert site.update({"Deployment": {"TimeoutMinutes": 3}}, Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
+    assert f"waiting for approval of deployment {site.deployments[0].id}." in site.reason
+    assert "continue-deployment" not in site.reason
+    assert aws.function.log.count("continue-deployment") == 1
+
+
 def test_a_name_and_its_arn_are_the_same_release(aws):
     site = Releases(aws)
     site.run_pipeline("web:9")
