@@ -1,6 +1,7 @@
 #include "resources/service/arrival.h"
 
 #include "bluegreen/how_to.h"
+#include "bluegreen/propagation.h"
 #include "resources/common/ownership.h"
 #include "resources/service/replacement.h"
 #include "services/service_writes.h"
@@ -79,6 +80,12 @@ struct progress check_owner(void *subject)
         return failed(tags.error);
     job->tags = tags.body;
 
+    /* The tags may be from before it changed hands. */
+    if (!is_owned_by(job->tags, req->owner)) {
+        struct progress progress = await_steady_tags(req->run, job->state->arn, job->tags);
+        if (!is_done(progress))
+            return progress;
+    }
     const char *what = text_format("Service %s", service_title(job->ref));
     const struct error *objection =
         ownership_objection(req, tags_that_count(job), what, misfit_for_adoption(job->described));

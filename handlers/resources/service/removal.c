@@ -1,51 +1,95 @@
 #include "resources/service/removal.h"
 
 #include "bluegreen/deploy/deploy.h"
+#include "bluegreen/propagation.h"
 #include "phases.h"
+#include "resources/common/letting_go.h"
 #include "resources/common/ownership.h"
 #include "resources/service/properties.h"
 #include "resources/service/releases.h"
 #include "resources/service/replacement.h"
+#include "services/inventory.h"
 #include "services/service_writes.h"
+#include "state.h"
 
-static struct progress release_service(struct request *req, const cJSON *service)
+struct removal_state {
+    bool was_found; /* once it has been, its absence is no surprise */
+};
+
+static struct removal_state *removal_state(struct run *run)
 {
-    const cJSON *tags = service_tags(service);
-    cJSON *left = ownership_released(tags, req->owner);
-    if (is_owned_by(tags, req->owner))
-        left = without_replacement_mark(left);
-    return done_unless(tags_write(req->aws, json_text(service, "serviceArn"), tags, left));
+    static const struct saved_field fields[] = {
+        SAVED("wasFound", struct removal_state, was_found),
+        {0},
+    };
+    return run_state(run, (struct saved_struct){"service-removal", sizeof(struct removal_state), fields});
+}
+
+static const char *arn_of(const struct request *req, const cJSON *service)
+{
+    (void)req;
+    return json_text(service, "serviceArn");
+}
+
+static bool is_gone(struct request *req, const cJSON *service, const struct error *error)
+{
+    if (error->kind != ERROR_FINAL)
+        return false;
+    return reply_is_empty(service_describe(req->aws, service_ref_of(service)));
 }
 
 /* Its cluster and its target groups cannot be deleted until then. */
-static struct progress await_inactive(struct service_ref ref)
+static struct progress await_inactive(const cJSON *service)
 {
-    return again("service %s to become inactive", service_title(ref));
+    return again("service %s to become inactive", service_title(service_ref_of(service)));
 }
 
-static struct progress delete_or_release(struct request *req, struct service_ref ref, struct reply found)
+static struct progress leave_running(struct request *req, const cJSON *service)
 {
-    const cJSON *service = found.body;
-    if (!service)
-        return done_unless(found.error);
-    /* Whoever's it was, it is on its way out, and may have lost its tags already. */
-    if (json_is(service, "status", "DRAINING"))
-        return await_inactive(ref);
-    if (!ownership_lets_request_delete(req, service_tags(service)))
-        return release_service(req, service);
+    warn_of_replaced_traffic(req->run, service_ref_of(service));
+    const cJSON *tags = service_tags(service);
+    const cJSON *left = without_replacement_mark(ownership_released(tags, req->owner));
+    return done_unless(tags_write(req->aws, arn_of(req, service), tags, left));
+}
 
+static struct progress delete_service(struct request *req, const cJSON *service, const cJSON *properties)
+{
+    (void)properties;
     bool has_traffic = false;
     const struct error *error = replaced_service_has_traffic(req, service, &has_traffic);
     if (error)
         return failed(error);
-    if (has_traffic) {
-        warn_of_replaced_traffic(req->run, ref);
-        return release_service(req, service);
-    }
-    error = service_delete(req->aws, ref);
+    if (has_traffic)
+        return leave_running(req, service);
+    error = service_delete(req->aws, service_ref_of(service));
     if (error)
         return failed(error);
-    return await_inactive(ref);
+    return await_inactive(service);
+}
+
+static struct progress delete_or_release(struct request *req, struct reply found)
+{
+    static const struct owned_kind kind = {
+        .noun = "service", .arn_of = arn_of, .is_gone = is_gone, .remove = delete_service};
+    struct removal_state *state = removal_state(req->run);
+    const cJSON *service = found.body;
+    if (found.error)
+        return failed(found.error);
+    if (!service && state->was_found)
+        return done();
+    /* A request that was cancelled may have made it only moments ago. */
+    if (!service)
+        return await_steady(req->run, "the service", NULL);
+    state->was_found = true;
+
+    /* Whoever's it was, it is on its way out, and may have lost its tags already. */
+    if (json_is(service, "status", "DRAINING"))
+        return await_inactive(service);
+    /* Without TaskRoleArns the provider may not list the tags, and the Create that this failed must roll
+     * back. */
+    if (!is_owned(service_tags(service)))
+        return await_steady(req->run, "the service", service_tags(service));
+    return let_go(req, &kind, found);
 }
 
 static bool has_deployment(const void *subject)
@@ -71,7 +115,9 @@ static struct progress let_go_of_service(void *subject)
     /* The id of a Create that failed or was cancelled names nothing. */
     if (!*ref.name && request_may_clear_remains(req))
         ref = service_of_properties(req->properties);
-    return delete_or_release(req, ref, service_describe_in_full(req->aws, ref));
+    if (!*ref.name)
+        return done();
+    return delete_or_release(req, service_describe_in_full(req->aws, ref));
 }
 
 struct progress service_remove(struct request *req)
@@ -87,12 +133,12 @@ struct progress service_remove(struct request *req)
 struct progress service_clear_failed_replacement(struct request *req)
 {
     struct service_ref attempted = service_of_properties(req->old_properties);
-    if (!req->is_rollback || same_service(attempted, service_in_id(req)))
+    if (!req->is_rollback || !*attempted.name || same_service(attempted, service_in_id(req)))
         return done();
     struct reply found = service_describe_in_full(req->aws, attempted);
     /* The failed Update did not make this one: an earlier update replaced it, and retained it. */
     if (was_replaced(service_tags(found.body)))
         return done();
-    return rollback_may_skip(req, delete_or_release(req, attempted, found),
+    return rollback_may_skip(req, delete_or_release(req, found),
                              "A service that the failed update made may be left.");
 }

@@ -119,6 +119,7 @@ static const struct phase phases[] = {
     {"check-owner",    check_owner,      is_described,        .starts_over = true},
     {"find-group",     find_group,       NULL,                .starts_over = true},
     {"check-update",   check_update,     is_forward_in_place, .starts_over = true},
+    {"confirm",        confirm_settings, existed,             .starts_over = true},
     {"write-settings", write_settings,   existed,             .starts_over = true},
     {"await-tasks",    await_tasks,      has_first_tasks,     .starts_over = false},
     {"mark-replaced",  mark_replaced,    replaces_another,    .starts_over = false},

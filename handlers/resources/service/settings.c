@@ -72,6 +72,22 @@ cJSON *settings_for_new_tasks(const cJSON *properties)
     return settings;
 }
 
+bool shows_edit_already(const struct request *req, const cJSON *service)
+{
+    const cJSON *old_count = json_get(req->old_properties, "DesiredCount");
+    const cJSON *count = json_get(req->properties, "DesiredCount");
+    if (count && !json_alike(count, old_count) && !count_to_write(req, service))
+        return true;
+
+    cJSON *edits = json_object();
+    const cJSON *wanted = in_api_shape(req->properties);
+    const cJSON *old = in_api_shape(req->old_properties);
+    add_changes(edits, for_all_tasks, wanted, old, NULL);
+    add_changes(edits, for_new_tasks, wanted, old, NULL);
+    return json_count(service_changes(req->properties, service, req->old_properties), "") <
+           json_count(edits, "");
+}
+
 bool concerns_new_tasks(const cJSON *changes)
 {
     json_each(change, changes)

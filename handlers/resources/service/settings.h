@@ -12,6 +12,8 @@ cJSON *service_creation_input(const cJSON *properties);
 cJSON *service_changes(const cJSON *properties, const cJSON *service, const cJSON *reverted);
 /* Those settings that reach only new tasks, in the shape of the API. */
 cJSON *settings_for_new_tasks(const cJSON *properties);
+/* Whether a described service has a setting as this Update is to make it, so that it would not be written. */
+bool shows_edit_already(const struct request *req, const cJSON *service);
 bool concerns_new_tasks(const cJSON *changes);
 /* The count that an Update is to send, or NULL. */
 const cJSON *count_to_write(const struct request *req, const cJSON *service);

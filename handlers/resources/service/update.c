@@ -2,6 +2,7 @@
 
 #include "bluegreen/how_to.h"
 #include "bluegreen/preflight.h"
+#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "resources/service/arrival.h"
 #include "resources/service/releases.h"
@@ -146,6 +147,25 @@ static void warn_of_what_cannot_go_back(const struct service_job *job)
     for (const char *const *name = TEXTS("DesiredCount", "AvailabilityZoneRebalancing"); *name; name++)
         if (json_get(req->old_properties, *name) && !json_get(req->properties, *name))
             run_warn(req->run, "The earlier template has no %s, so the rollback left it as it is.", *name);
+}
+
+static bool shows_tags_already(const struct service_job *job)
+{
+    const struct request *req = job->req;
+    if (json_alike(json_get(req->properties, "Tags"), json_get(req->old_properties, "Tags")))
+        return false;
+    return json_alike(service_wanted_tags(job), job->tags);
+}
+
+/* Such a read may be from before the last Update's write, and that write would then never be undone. */
+struct progress confirm_settings(void *subject)
+{
+    struct service_job *job = subject;
+    if (job->state->arrival != ARRIVAL_NONE)
+        return done();
+    if (!shows_edit_already(job->req, job->described) && !shows_tags_already(job))
+        return done();
+    return await_steady(job->req->run, "the service's settings", NULL);
 }
 
 struct progress write_settings(void *subject)
