@@ -1,5 +1,7 @@
 #include "services/deployment_group.h"
 
+#include "services/inventory.h"
+
 #define PAIR_INFO "loadBalancerInfo.targetGroupPairInfoList.0"
 
 struct group_ref group_ref_of(const cJSON *group)
@@ -38,18 +40,7 @@ struct reply deployment_group_describe(struct aws *aws, struct group_ref group)
 
 struct reply deployment_group_of_service(struct aws *aws, const char *application, struct service_ref service)
 {
-    static const struct aws_batch_call describe = {
-        .service = AWS_CODEDEPLOY,
-        .operation = "BatchGetDeploymentGroups",
-        .ids_member = "deploymentGroupNames",
-        .batch_size = 100,
-        .result_member = "deploymentGroupsInfo",
-    };
-    const cJSON *input = json_of("applicationName", application);
-    struct reply names = aws_list(aws, AWS_CODEDEPLOY, "ListDeploymentGroups", input, "deploymentGroups");
-    if (names.error)
-        return unless_missing(names);
-    struct reply groups = aws_describe(aws, &describe, input, names.body);
+    struct reply groups = unless_missing(deployment_groups_of_application(aws, application));
     json_each(group, groups.body)
         if (same_service(group_service(group), service))
             return reply_of(group);
