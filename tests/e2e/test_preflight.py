@@ -169,6 +169,7 @@ def strict_deployment():
 
 def test_strict_stops_a_release_until_the_stranded_listener_is_a_redirect(without_group):
     site = without_group({"Plain": like("Production", Port=444), "Group": like("Group")})
+    site.aws.cloud.settle()
     site.update(Deployment=strict_deployment())
     reason = site.failed_update(Deployment={"ForceToken": "1"})
     assert "503 after the swap; make it a redirect" in reason and site.writes == []
@@ -191,5 +192,7 @@ def test_strict_lets_other_warnings_pass_and_a_release_does_not_call_its_group_i
 ):
     site = without_group({"Test": {"DefaultActions": test_listener}})
     site.update(Group=like("Group", Preflight="Strict"), Deployment=strict_deployment())
+    elbv2 = site.aws.cloud.elbv2
+    elbv2.set_weights(elbv2.route(site.stack.ref("Production")), {site.stack.ref("Blue"): 1})
     site.update(Deployment={"ForceToken": "1"})
     assert warning in site.warnings("Deployment") and "idle" not in site.warnings("Deployment")

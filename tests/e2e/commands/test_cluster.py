@@ -110,3 +110,13 @@ def test_the_list_holds_the_blue_green_services_that_were_asked_for(account, ter
         "1 failing" in broken.out
         and "Target group green does not exist" in terminal.run(broken.suggested_command).out
     )
+
+
+def test_progress_on_a_terminal_leaves_nothing_above_the_verdict(account, terminal):
+    site = settled(account)
+    for number in range(1, 11):
+        add_service(site, number, "app")
+    account.cloud.settle()
+    *notes, report = terminal.run(CLUSTER, {"NO_COLOR": "1"}, tty=True).out.split("\r\x1b[K")
+    assert notes == ["status: Read 0 of 11 services", "status: Read 10 of 11 services"]
+    assert report.startswith("OK  main has 11 blue/green services")

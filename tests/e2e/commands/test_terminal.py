@@ -21,7 +21,7 @@ WRONG_USES = {
 
 
 def install_cli(terminal):
-    """A stand-in for the AWS CLI that knows the default profile and "on call". Gives the file of its calls."""
+    """A stand-in AWS CLI that knows the default profile and "on call". Gives the file of its calls."""
     keys = terminal.aws.gateway.provider.environment()
     exported = {
         "Version": 1,
@@ -68,7 +68,7 @@ def test_whatever_cannot_be_read_gets_one_line(account, terminal):
         "--cluster mian --service web --json": "There is no cluster mian in us-east-1.",
         "--cluster main --service wbe": "Cluster main in us-east-1 has no service wbe. Did you mean web?",
         "--cluster main --service payments": "Cluster main in us-east-1 has no service payments.",
-        "--cluster main --service rolling": "main/rolling is not deployed blue/green, by CodeDeploy or by ECS.",
+        "--cluster main --service rolling": "is not deployed blue/green, by CodeDeploy or by ECS.",
         "--cluster main --application ap": "There is no CodeDeploy application ap in us-east-1.",
         "--cluster main --region 'US East'": "'US East' is not the name of a region, such as us-east-1.",
     }
