@@ -1,5 +1,4 @@
-/* The checks that say, before anything is deployed, why a deployment could not work. Nothing here calls AWS.
- */
+/* The checks that say beforehand why a deployment could not work. Nothing here calls AWS. */
 #pragma once
 
 #include "bluegreen/preflight_subject.h"

@@ -1,5 +1,4 @@
-/* The findings of the commands: what is failing now, and then the pre-flight checks. Nothing here calls AWS.
- */
+/* What is failing now, and then the pre-flight checks. Nothing here calls AWS. */
 #pragma once
 
 #include "commands/inspection.h"

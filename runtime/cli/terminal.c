@@ -44,8 +44,7 @@ static void show_log_message(enum log_level level, const char *message)
         (void)fprintf(stderr, "%s\n", printable(message));
 }
 
-/* Until AWS has answered once, a failure to connect means a mistyped region or no network: no use retrying.
- */
+/* Before any answer, a failure to connect means a mistyped region or no network, so it is not retried. */
 static struct http_response send_or_give_up(const struct http_request *request)
 {
     static bool has_connected;
