@@ -99,7 +99,7 @@ static bool is_watched(const void *subject)
 static bool may_have_loan(const void *subject)
 {
     const struct deploy *deploy = subject;
-    return *deploy->spec->capacity.scaling_group;
+    return capacity_may_be_owed(&deploy->spec->capacity);
 }
 
 static struct progress check_logins(void *subject)

@@ -106,6 +106,14 @@ static struct capacity_spec capacity_in(const struct request *req, const cJSON *
     return capacity;
 }
 
+/* An Update that removes or changes the group is the last event to know of a loan from it. */
+static struct capacity_spec capacity_for_release(struct release_request request)
+{
+    struct capacity_spec capacity = capacity_in(request.req, request.properties);
+    capacity.earlier_scaling_group = capacity_in(request.req, request.old_properties).scaling_group;
+    return capacity;
+}
+
 static struct marker marker_of_request(struct release_request request)
 {
     return (struct marker){
@@ -137,7 +145,7 @@ static struct deploy_spec forward_spec(struct release_request request)
         .config_name = json_text(properties, "DeploymentConfigName"),
         .fails_if_group_is_busy = json_is(properties, "OnActiveDeployment", "Fail"),
         .preflight = check_mode_named(json_text(properties, "Preflight")),
-        .capacity = capacity_in(request.req, properties),
+        .capacity = capacity_for_release(request),
         .wait_for = wait_for_in(properties),
         .timeout_minutes = json_int(properties, "TimeoutMinutes"),
         .max_failed_tasks = json_int(properties, "MaxFailedTasks"),
