@@ -1,15 +1,18 @@
 """What can happen to a stack of several services on EC2, and what must be true after each step."""
 
 import itertools
+import math
 import random
 from collections.abc import Callable
 
-from e2e.fleet import Fleet, path_condition
+from e2e.fleet import TASKS_OF_A_SERVICE, Fleet, path_condition
 from e2e.routed_service import edited, forward, login
 from localaws.account import LocalAws
 from localaws.stack.template import Json
 
 PAIR = ("BlueTargetGroup", "GreenTargetGroup")
+MEMORY_FOR_TASKS = 1800
+"""MiB, of one instance."""
 COMPLETE = "UPDATE_COMPLETE"
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
@@ -20,13 +23,16 @@ class FleetHistory:
         self.chance = chance
         self._numbers = itertools.count(2)
         names = chance.choice(["AB", "AB", "ABC"])
-        size = 2 * len(names) + chance.choice([0, 0, 1, 2])
-        headroom = chance.choice([3, 2 * len(names), 2 * len(names)])
-        self.log = [f"create {names} on {size} instances, with room for {headroom} more"]
-        self.fleet = Fleet(aws, names, size, headroom)
+        tasks = TASKS_OF_A_SERVICE * len(names)
+        per_instance = chance.choice([1, 1, 2, 3, 4])
+        size = math.ceil(tasks / per_instance) + chance.choice([0, 0, 1, 2])
+        headroom = chance.choice([3, tasks, tasks])
+        self.log = [f"create {names}, {per_instance} tasks an instance, on {size} of {size + headroom}"]
+        self.fleet = Fleet(aws, names, size, headroom, TaskMemory=MEMORY_FOR_TASKS // per_instance)
         self.stack = self.fleet.stack
         self.images = self.fleet.images("web:1")
         """What clients should be getting."""
+        self._ending = COMPLETE
 
     def play(self, step: Callable[["FleetHistory"], None]) -> None:
         self.log.append(step.__name__.replace("_", " "))
@@ -90,7 +96,7 @@ class FleetHistory:
         action = forward(name + self.chance.choice(PAIR))
         changes: dict[str, Json] = {
             "a login": {"Actions": [login(f"secret-{number}"), action]},
-            "no login": {"Actions": [action]},
+            "no login": {"Actions": [action], "Tags": [{"Key": "edit", "Value": number}]},
             "another path": path_condition(f"/{number}/*"),
         }
         change = self.chance.choice(["a login", *changes])

@@ -1,6 +1,8 @@
 """Several services that borrow from one Auto Scaling group at the same time."""
 
+import random
 import threading
+import time
 
 import pytest
 
@@ -50,6 +52,13 @@ def test_two_that_tag_at_the_same_moment_both_get_their_instances(aws):
         aws.gateway.inject("throttle", "CreateOrUpdateTags", nth=nth)
     assert_released(fleet)
     assert set(capacities(aws)) == {8}
+
+
+def test_so_do_two_whose_calls_overlap_as_on_a_network(aws):
+    fleet, chance = Fleet(aws, "AB"), random.Random(0)
+    for nth in range(1, 60):
+        aws.gateway.inject("before", nth=nth, run=lambda _: time.sleep(chance.uniform(0.03, 0.12)))
+    assert_released(fleet)
 
 
 def test_two_roll_back_together(aws):
