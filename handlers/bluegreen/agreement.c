@@ -1,24 +1,7 @@
 #include "bluegreen/agreement.h"
 
+#include "bluegreen/propagation.h"
 #include "services/routes.h"
-#include "state.h"
-
-enum {
-    SECONDS_FOR_READS_TO_AGREE = 30
-};
-
-struct agreement_state {
-    long doubted_since;
-};
-
-static struct agreement_state *agreement_state(struct run *run)
-{
-    static const struct saved_field fields[] = {
-        SAVED("since", struct agreement_state, doubted_since),
-        {0},
-    };
-    return run_state(run, (struct saved_struct){"agreement", sizeof(struct agreement_state), fields});
-}
 
 /* The idle group has targets only while the service runs two releases, and then the live one has some too. */
 static const struct error *targets_contradict_service(struct aws *aws, struct pair *pair, bool *answer)
@@ -52,16 +35,11 @@ struct progress await_agreement(struct run *run, struct pair *pair)
 {
     bool is_in_doubt = false;
     const struct error *error = is_contradicted(run->aws, pair, &is_in_doubt);
-    if (error)
-        return failed(error);
-    struct agreement_state *state = agreement_state(run);
-    if (!is_in_doubt) {
-        state->doubted_since = 0;
-        return done();
-    }
-    if (!run_may_wait(run, &state->doubted_since, SECONDS_FOR_READS_TO_AGREE))
-        return done();
-    return again("ECS and the load balancer to agree that %s is live", target_group_name(pair->live));
+    if (error || !is_in_doubt)
+        return done_unless(error);
+    cJSON *seen = json_of("live", pair->live);
+    json_set(seen, "taskSets", json_pluck(service_task_sets(pair->service), "status"));
+    return await_steady(run, "the service or to its targets", seen);
 }
 
 void warn_if_live_is_a_guess(struct run *run, const struct pair *pair)

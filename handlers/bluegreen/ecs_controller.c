@@ -1,6 +1,7 @@
 #include "bluegreen/ecs_controller.h"
 
 #include "bluegreen/deploy/diagnosis.h"
+#include "bluegreen/propagation.h"
 #include "services/routes.h"
 #include "services/service_deployment.h"
 
@@ -62,10 +63,11 @@ static bool has_unlisted_deployment(const cJSON *service, const cJSON *listed)
     return false;
 }
 
+/* A pair of which only the names are known has no live group that could be out of date. */
 static bool has_shifted_since_read(const struct pair *pair, const cJSON *deployment)
 {
     const char *revision = service_deployment_serving_revision(deployment);
-    return *revision && *pair->serving.revision && !text_equal(revision, pair->serving.revision);
+    return *revision && *pair->live && !text_equal(revision, pair->serving.revision);
 }
 
 static struct progress await_no_shift(struct run *run, const struct pair *pair)
@@ -81,8 +83,7 @@ static struct progress await_no_shift(struct run *run, const struct pair *pair)
     if (has_unlisted_deployment(pair->service, deployment))
         return again("ECS to list the new deployment of %s", title);
     if (has_shifted_since_read(pair, deployment))
-        return again("service %s to show the outcome of deployment %s", title,
-                     service_deployment_id(deployment));
+        return await_steady(run, text_format("the revisions of %s", title), json_get(deployment, "status"));
     return done();
 }
 

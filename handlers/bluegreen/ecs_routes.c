@@ -20,16 +20,11 @@ void ecs_check_is_shifted(const struct pair *pair, const cJSON *route, struct fi
     bool has_traffic = pair_weight(pair, route_actions(route)) > 0 && !route_is_anchor_shaped(route);
     if (!has_traffic || !has_role(pair, route, ROUTE_NOT_SHIFTED))
         return;
-    findings_add(findings,
-                 (struct finding){
-                     "RouteNotShifted",
-                     SEVERITY_WARN,
-                     route_address(route),
-                     .text = text_format("%s forwards to the pair, but ECS shifts only the production and "
-                                         "test rules of %s, so it will answer 503 after a deployment",
-                                         route_title(route), service_title(pair->service_ref)),
-                     .remedy = "send that traffic through the production rule instead",
-                 });
+    FIND(findings, "RouteNotShifted", SEVERITY_WARN, route_address(route),
+         .text = text_format("%s forwards to the pair, but ECS shifts only the production and "
+                             "test rules of %s, so it will answer 503 after a deployment",
+                             route_title(route), service_title(pair->service_ref)),
+         .remedy = "send that traffic through the production rule instead", .predicts_outage = true);
 }
 
 static bool is_attached(const struct pair *pair, const cJSON *routes, const char *group_arn)
@@ -79,15 +74,10 @@ void ecs_check_routes(const struct pair *pair, const cJSON *routes, struct findi
         const char *objection = objection_to(pair, routes, route);
         if (!objection)
             continue;
-        findings_add(findings,
-                     (struct finding){
-                         "ProductionRuleRefused",
-                         SEVERITY_FAIL,
-                         route_address(route),
-                         .text = text_format("%s %s, so ECS will roll back the next deployment",
-                                             route_title(route), objection),
-                         .remedy = text_format("it needs all its traffic on %s, and %s at weight 0",
-                                               target_group_name(pair->live), target_group_name(pair->idle)),
-                     });
+        FIND(findings, "ProductionRuleRefused", SEVERITY_FAIL, route_address(route),
+             .text = text_format("%s %s, so ECS will roll back the next deployment", route_title(route),
+                                 objection),
+             .remedy = text_format("it needs all its traffic on %s, and %s at weight 0",
+                                   target_group_name(pair->live), target_group_name(pair->idle)));
     }
 }

@@ -98,6 +98,11 @@ struct reply pair_targets(struct aws *aws, struct pair *pair, const char *arn)
     return targets;
 }
 
+bool pair_has_targets(const struct pair *pair)
+{
+    return !json_is_empty(pair->members[0].targets) || !json_is_empty(pair->members[1].targets);
+}
+
 struct reply pair_routes(struct aws *aws, const struct pair *pair)
 {
     const char *load_balancer = text_or(json_text(pair->members[0].group, "LoadBalancerArns.0"),
@@ -129,12 +134,12 @@ static const struct error *infer_live(struct aws *aws, struct pair *pair)
             return targets.error;
         has_targets[i] = pair->members[i].group && !json_is_empty(targets.body);
     }
-    pair->live_is_a_guess = !has_targets[0] && !has_targets[1];
+    pair->live_is_a_guess = has_targets[0] == has_targets[1];
 
     /* A service that is yet to be made starts in the first group, wherever a test listener points. */
-    bool is_yet_to_be_made = pair->live_is_a_guess && !pair->service;
+    bool is_yet_to_be_made = !pair->service && !pair_has_targets(pair);
     struct reply routes = reply_of(NULL);
-    if (has_targets[0] == has_targets[1] && !is_yet_to_be_made)
+    if (pair->live_is_a_guess && !is_yet_to_be_made)
         routes = pair_routes(aws, pair);
     if (routes.error)
         return routes.error;

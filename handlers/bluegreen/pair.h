@@ -56,6 +56,8 @@ int live_member(const bool has_targets[2], const bool has_traffic[2]);
 
 /* The registered targets of one of the two. */
 CHECKED struct reply pair_targets(struct aws *aws, struct pair *pair, const char *arn);
+/* Of those that have been read, which is all of them unless the service shows the live group. */
+bool pair_has_targets(const struct pair *pair);
 /* Every route of the load balancer that the groups are attached to. */
 CHECKED struct reply pair_routes(struct aws *aws, const struct pair *pair);
 /* The name of a member whose own stickiness rules out a weighted action, or NULL. */

@@ -3,7 +3,7 @@
 #define ACTIVE_STATUSES \
     TEXTS("PENDING", "IN_PROGRESS", "STOP_REQUESTED", "ROLLBACK_REQUESTED", "ROLLBACK_IN_PROGRESS")
 
-/* The ARN of the newest deployment in one of the statuses, or in any if they are NULL. */
+/* The summary of the newest deployment in one of the statuses, or in any if they are NULL. */
 static struct reply find_newest(struct aws *aws, const cJSON *service, const char *const *statuses)
 {
     cJSON *input =
@@ -18,21 +18,34 @@ static struct reply find_newest(struct aws *aws, const cJSON *service, const cha
     json_each(each, listed.body)
         if (!newest || json_number(each, "createdAt") > json_number(newest, "createdAt"))
             newest = each;
-    return (struct reply){json_get(newest, "serviceDeploymentArn"), listed.error};
+    return (struct reply){newest, listed.error};
+}
+
+static struct reply find_latest(struct aws *aws, const cJSON *service)
+{
+    /* The list comes first, since a deployment may have begun after the service was read. */
+    struct reply active = find_newest(aws, service, ACTIVE_STATUSES);
+    if (!reply_is_empty(active))
+        return active;
+    const char *current = json_text(service, "currentServiceDeployment");
+    if (*current)
+        return reply_of(json_of("serviceDeploymentArn", current));
+    return find_newest(aws, service, NULL);
 }
 
 struct reply service_deployment_latest(struct aws *aws, const cJSON *service)
 {
-    /* The list comes first, since a deployment may have begun after the service was read. */
-    struct reply arn = find_newest(aws, service, ACTIVE_STATUSES);
-    if (reply_is_empty(arn))
-        arn.body = json_get(service, "currentServiceDeployment");
-    if (reply_is_empty(arn))
-        arn = find_newest(aws, service, NULL);
-    if (!arn.body)
-        return arn;
-    const cJSON *input = json_with("serviceDeploymentArns", json_list_of(arn.body));
-    return reply_part(ecs(aws, "DescribeServiceDeployments", input), "serviceDeployments.0");
+    struct reply summary = find_latest(aws, service);
+    if (!summary.body)
+        return summary;
+    const cJSON *arns = json_list_of(json_get(summary.body, "serviceDeploymentArn"));
+    struct reply described =
+        reply_part(ecs(aws, "DescribeServiceDeployments", json_with("serviceDeploymentArns", arns)),
+                   "serviceDeployments.0");
+    /* A failure is never taken back, so a description that lacks one is the older of the two replies. */
+    if (service_deployment_has_failed(summary.body) && !service_deployment_has_failed(described.body))
+        described.body = summary.body;
+    return described;
 }
 
 struct reply service_revision_describe(struct aws *aws, const char *arn)

@@ -56,8 +56,7 @@ static void warn_of_wrong_service(struct request *req, const struct pair *pair)
     static const char advice[] =
         "Check ECSService: without the right one, a deployment under way cannot be seen.";
     const char *title = service_title(pair->service_ref);
-    bool has_targets = !json_is_empty(pair->members[0].targets) || !json_is_empty(pair->members[1].targets);
-    if (!pair->service && has_targets)
+    if (!pair->service && pair_has_targets(pair))
         run_warn(req->run, "Service %s was not found, although the pair has targets. %s", title, advice);
 
     bool is_elsewhere = *pair->serving.target_group && !pair->service_shows_live;
