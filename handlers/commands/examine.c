@@ -106,7 +106,7 @@ static void check_what_is_known(struct inspection *inspection)
              .remedy = "create one");
     else if (pair->live_is_a_guess)
         FIND(&inspection->findings, "LiveGroupIsAGuess", SEVERITY_WARN, arn,
-             .text = text_format("That %s is live is a guess: neither the service nor any target shows it",
+             .text = text_format("That %s is live is a guess: neither the service nor the targets show it",
                                  target_group_name(pair->live)));
 }
 

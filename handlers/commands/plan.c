@@ -16,7 +16,7 @@ const char *repair_refusal(const struct inspection *inspection, bool has_begun)
     if (!inspected_member(inspection, pair->live) || !inspected_member(inspection, pair->idle))
         return "Its two target groups could not both be found.";
     if (pair->live_is_a_guess)
-        return "Which group is live is a guess: neither the service nor any target shows it.";
+        return "Which group is live is a guess: neither the service nor the targets show it.";
     /*
      * Overwriting a listener can leave the live group unused, and then its health is not checked. The first
      * route to be repaired starts the checks, which must not hold up the others.

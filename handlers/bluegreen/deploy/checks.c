@@ -1,5 +1,6 @@
 #include "bluegreen/deploy/checks.h"
 
+#include "bluegreen/agreement.h"
 #include "bluegreen/capacity/borrow.h"
 #include "bluegreen/preflight.h"
 #include "services/deployment.h"
@@ -76,6 +77,12 @@ struct progress run_checks(void *subject)
     if (deploy->launch->is_checked)
         return done();
     const struct error *error = check_release(deploy, deploy->appspec.release, &deploy->target.pair);
+    /* To a read of the service from before the last deployment, the right routes look wrong. */
+    if (error_has_kind(error, ERROR_FINAL)) {
+        struct progress progress = await_agreement(deploy->run, &deploy->target.pair);
+        if (is_waiting(progress))
+            return progress;
+    }
     return confirm_refusal(deploy, done_unless(error));
 }
 

@@ -70,7 +70,7 @@ static const struct error *check_successor(struct aws *aws, struct pair earlier,
 /* Naming a service that had a generated name replaces it, and no old properties show that to an adoption. */
 static const struct error *check_adopted_for_present_service(const struct pair *pair)
 {
-    if (pair->service || pair->live_is_a_guess)
+    if (pair->service || !pair_has_targets(pair))
         return NULL;
     return error_new(
         "Service %s does not exist, but the pair has targets. ECSService needs the name that the "
