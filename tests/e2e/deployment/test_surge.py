@@ -39,6 +39,7 @@ def test_surge_borrows_instances_and_gives_them_back(aws, duplicates):
         assert "given back" not in site.attribute("Warnings")
         assert_given_back(site)
     assert {call.params["DesiredCapacity"] for call in aws.gateway.calls("SetDesiredCapacity")} == {4}
+    aws.slow_down()  # The service is gone only when its tasks have stopped, and polls alone pass no time.
     assert site.stack.delete().status == "DELETE_COMPLETE"
     assert aws.cloud.leftovers() == []
 
