@@ -1,6 +1,7 @@
 """Runs a scenario with one fault, and then does what a user would."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from contract.site import Site
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
+from localaws.stack.responses import Answer, Request
 from localaws.stack.stack import StackEvent
 from localaws.stack.template import Json
 from localaws.switches import Switches
@@ -26,6 +28,7 @@ DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
 ROUTE_WRITES = ("ModifyListener", "ModifyRule")
 STALE_SECONDS = 20
 """A stale reply misses the last change to it, if that is no older than this."""
+STACK_HAS_FINISHED = re.compile(r"its stack is no longer waiting for it \(\w+_COMPLETE\)")
 VARYING = ("Id", "DeploymentId", "Warnings")
 
 
@@ -185,18 +188,24 @@ def _continue_rollback(site: Site) -> None:
     site.stack.enter("UPDATE_ROLLBACK_COMPLETE" if answer.status == "SUCCESS" else "UPDATE_ROLLBACK_FAILED")
 
 
+def _answers_to(request: Request) -> list[Answer]:
+    """A duplicate that waited may find that its stack has finished with the first answer, and say only that."""
+    later = (each for each in request.answers[1:] if not STACK_HAS_FINISHED.search(each.reason))
+    return [*request.answers[:1], *later]
+
+
 def _last_attributes(site: Site) -> list[Json]:
     """Without what differs between any two runs."""
     *_, last = (request for request in site.aws.requests if request.type != "Delete")
     return [
         {name: "" if name in VARYING else GENERATED_ID.sub("", value) for name, value in answer.data.items()}
-        for answer in last.answers
+        for answer in _answers_to(last)
     ]
 
 
 def _broken_rules(site: Site) -> list[str]:
     requests = site.aws.requests
-    disputed = [each for each in requests if len({(a.status, a.physical_id) for a in each.answers}) > 1]
+    disputed = [each for each in requests if len({(a.status, a.physical_id) for a in _answers_to(each)}) > 1]
     return [
         *site.aws.violations,
         *(
