@@ -6,7 +6,7 @@ from contract.scenarios import deletion, in_order, rollback, update
 from contract.site import Site
 from contract.subjects import ASSOCIATION, LISTENER, NOT_FOUND, RULE
 
-CANARY = {"strategy": "CANARY", "canaryConfiguration": {"canaryPercent": 10, "canaryBakeTimeInMinutes": 5}}
+CANARY = {"strategy": "CANARY", "canaryConfiguration": {"canaryPercent": 10, "canaryBakeTimeInMinutes": 1}}
 
 
 def hand_to_ecs(site: Site, production: str) -> None:
