@@ -189,7 +189,7 @@ def _continue_rollback(site: Site) -> None:
 
 
 def _answers_to(request: Request) -> list[Answer]:
-    """A duplicate that waited may find that its stack has finished with the first answer, and say only that."""
+    """A duplicate that waited may find that its stack has finished with the first answer."""
     later = (each for each in request.answers[1:] if not STACK_HAS_FINISHED.search(each.reason))
     return [*request.answers[:1], *later]
 
