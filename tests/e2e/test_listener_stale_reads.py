@@ -4,9 +4,13 @@ import pytest
 
 from e2e.existing_stack import ExistingStack, forward, like
 from e2e.registration_site import A, B, Group, template
-from e2e.routed_service import CANARY, KINDS, OWNER, RoutedService, renamed, start_release, with_login
+from e2e.routed_service import CANARY, KINDS, OWNER, RoutedService, renamed, with_login
 
 ROUTE_READS = ("DescribeRules", "DescribeListeners")
+JWT = {
+    "Type": "jwt-validation",
+    "JwtValidationConfig": {"JwksEndpoint": "https://id.example/keys", "Issuer": "https://id.example"},
+}
 
 
 def lag(aws, *reads):
@@ -35,11 +39,13 @@ def test_late_tags_do_not_make_a_create_disown_what_it_made(make_aws, switches):
 def test_weights_from_before_a_shift_are_not_written_back(make_aws, config):
     site = RoutedService(make_aws())
     lag(site.aws, *ROUTE_READS)
-    deployment = start_release(site.aws, "app", "web", "web:2", deploymentConfigName=config)
-    site.aws.cloud.settle()
+    deployment = site.start_deployment(deploymentConfigName=config)
+    if config == CANARY:
+        site.aws.clock.advance(300)
+        site.aws.cloud.settle()
     assert site.edit("Rule", **with_login("Rule")) == ["ModifyRule Actions"]
     assert site.finish(deployment) == "Succeeded"
-    assert site.aws.cloud.serving(site.stack.ref("Rule")) == {"web:2"}
+    assert site.aws.cloud.serving(site.stack.ref("Rule")) == {"web:next"}
     assert site.warnings("Rule") == ""
 
 
@@ -61,11 +67,11 @@ def test_weights_that_really_contradict_the_service_give_way_to_it(make_aws):
 
 
 def test_a_rollback_brings_back_a_login_whose_removal_shows_late(make_aws):
-    site = RoutedService(make_aws(), Rule=with_login("Rule"))
+    site = RoutedService(make_aws(), Rule={"Actions": [JWT, *forward(Blue=1)]})
     lag(site.aws, *ROUTE_READS)
     site.aws.cloudformation.fail_after("Rule")
     site.failed_edit("Rule", Actions=forward(Blue=1))
-    assert [action["Type"] for action in site.route("Rule").actions] == ["authenticate-oidc", "forward"]
+    assert [action["Type"] for action in site.route("Rule").actions] == ["jwt-validation", "forward"]
 
 
 def test_the_cleanup_after_an_adoption_does_not_delete_on_old_tags(make_aws):
@@ -79,8 +85,11 @@ def test_nor_does_it_deregister_on_old_claims(make_aws):
     aws = make_aws()
     group = Group(aws)
     stack = group.stack(A)
-    lag(aws, "DescribeTags")
+    aws.gateway.remember()
+    # The new logical id reads its own claim, and the read after that is the cleanup's.
+    aws.gateway.inject("after", "AddTags", run=lambda _: aws.gateway.inject("stale", "DescribeTags", nth=2))
     assert stack.update(template(aws, Renamed=group.holding(A))).status == "UPDATE_COMPLETE"
+    assert any(call.was_stale for call in aws.gateway.journal)
     assert group.targets == {A} and aws.gateway.calls("DeregisterTargets") == []
 
 
