@@ -45,7 +45,7 @@ def test_weights_from_before_a_shift_are_not_written_back(make_aws, config):
         site.aws.cloud.settle()
     assert site.edit("Rule", **with_login("Rule")) == ["ModifyRule Actions"]
     assert site.finish(deployment) == "Succeeded"
-    assert site.aws.cloud.serving(site.stack.ref("Rule")) == {"web:next"}
+    assert site.aws.cloud.serving(site.stack.ref("Rule")) == {"web:2"}
     assert site.warnings("Rule") == ""
 
 
