@@ -71,3 +71,20 @@ TEST(a_secret_is_either_given_or_kept)
     assert_json(written, "[{'AuthenticateOidcConfig':{'ClientId':'a','UseExistingClientSecret':true}},"
                          "{'AuthenticateOidcConfig':{'ClientSecret':'s'}}]");
 }
+
+TEST(weights_past_the_limit_keep_their_proportions_and_no_group_loses_its_traffic)
+{
+    assert_json(entries_scaled_to_fit(json("[{'Weight':1998},{'Weight':500},{'Weight':1},{'Weight':0}]")),
+                "[{'Weight':999},{'Weight':250},{'Weight':1},{'Weight':0}]");
+    assert_json(entries_scaled_to_fit(json(BLUE_AND_GREEN)), BLUE_AND_GREEN);
+}
+
+TEST(a_lone_group_has_no_weight_on_a_network_load_balancer)
+{
+    const cJSON *lone = json("[{'Type':'forward','ForwardConfig':{'TargetGroups':" LONE_BLUE "}}]");
+    assert_json(actions_for_load_balancer(lone, "listener/net/a"),
+                "[{'Type':'forward','TargetGroupArn':'blue'}]");
+    assert_true(json_alike(actions_for_load_balancer(lone, "listener/app/a"), lone));
+    const cJSON *both = actions_with_weight(lone, "green", 0);
+    assert_true(json_alike(actions_for_load_balancer(both, "listener/net/a"), both));
+}

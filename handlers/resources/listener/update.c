@@ -31,7 +31,7 @@ static bool is_new_to_the_pair(const struct job *job)
 }
 
 /* CodeDeploy may drop the idle group's entry, which is no drift. ECS cannot deploy without it. */
-static const struct error *needs_attaching(struct job *job, bool *answer)
+const struct error *route_lacks_idle_group(struct job *job, bool *answer)
 {
     if (!is_new_to_the_pair(job) && !is_under_ecs_blue_green(&job->pair))
         return NULL;
@@ -68,7 +68,7 @@ static struct progress prepare_actions(struct job *job, const cJSON **actions)
         error = routes_to_empty_group(job->req->run, &job->pair, job_present_actions(job), &moves_to_live);
     bool is_needed = moves_to_live || !job_actions_are_in_place(job) || secret_may_differ(job);
     if (!error && !is_needed)
-        error = needs_attaching(job, &is_needed);
+        error = route_lacks_idle_group(job, &is_needed);
     if (error || !is_needed)
         return done_unless(error);
 

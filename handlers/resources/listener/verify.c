@@ -1,6 +1,7 @@
 #include "resources/listener/verify.h"
 
 #include "bluegreen/propagation.h"
+#include "resources/listener/update.h"
 #include "services/forward.h"
 
 enum {
@@ -40,7 +41,11 @@ static struct progress stop_rewriting(const struct job *job)
 struct progress verify_actions(struct job *job)
 {
     struct run *run = job->req->run;
-    if (job_actions_are_in_place(job))
+    bool lacks_idle_group = false;
+    const struct error *error = route_lacks_idle_group(job, &lacks_idle_group);
+    if (error)
+        return failed(error);
+    if (job_actions_are_in_place(job) && !lacks_idle_group)
         return watch_login(job);
     const char *what = text_format("the actions after write %ld", job->state->rewrites + 1);
     struct progress progress = await_steady(run, what, job_present_actions(job));
