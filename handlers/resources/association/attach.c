@@ -128,9 +128,9 @@ static const struct error *claim_listeners(struct request *req, const struct pai
 {
     for (int i = 0; i < 2; i++) {
         struct claims claims;
-        const struct error *error = claims_read(req->aws, pair->members[i].arn, req->owner, &claims);
+        const struct error *error = claims_read(req->run, pair->members[i].arn, req->owner, &claims);
         if (!error)
-            error = claims_write(req->aws, &claims, made, listeners, NULL);
+            error = claims_write(req->run, &claims, made, listeners, NULL);
         if (error)
             return error;
     }

@@ -114,16 +114,31 @@ static struct progress detach_from_route(struct detaching *detaching, const cJSO
     return done();
 }
 
+/* Once the claim is dropped nothing looks at the listener again, so two reads have to agree on what is there.
+ */
+static struct progress read_routes(struct detaching *detaching, const char *listener)
+{
+    if (json_member(detaching->routes, listener))
+        return done();
+    struct reply first = routes_unless_gone(detaching->req->aws, listener);
+    if (first.error)
+        return failed(first.error);
+    struct reply second = first;
+    if (!request_ends_stack(detaching->req))
+        second = routes_unless_gone(detaching->req->aws, listener);
+    if (second.error)
+        return failed(second.error);
+    if (!json_alike(first.body, second.body))
+        return again("%s to stop changing", arn_resource(listener));
+    json_set(detaching->routes, listener, second.body);
+    return done();
+}
+
 static struct progress detach_from_listener(struct detaching *detaching, const char *listener,
                                             const char *group_arn)
 {
-    struct reply routes = reply_of(json_member(detaching->routes, listener));
-    if (!routes.body) {
-        routes = routes_unless_gone(detaching->req->aws, listener);
-        json_set(detaching->routes, listener, routes.body);
-    }
-    struct progress overall = done_unless(routes.error);
-    json_each(route, routes.body) {
+    struct progress overall = read_routes(detaching, listener);
+    json_each(route, json_member(detaching->routes, listener)) {
         struct progress progress = detach_from_route(detaching, route, group_arn);
         if (progress.kind == PROGRESS_CHANGED)
             overall = progress;
@@ -131,6 +146,13 @@ static struct progress detach_from_listener(struct detaching *detaching, const c
             return progress;
     }
     return overall;
+}
+
+static struct progress await_successors_claims(struct request *req, const struct claims *claims)
+{
+    if (!may_have_been_taken_over(req))
+        return done();
+    return await_steady_tags(req->run, claims->group_arn, tags_of_others(claims->tags, req->owner));
 }
 
 /* The listeners that the group is to leave. */
@@ -159,7 +181,7 @@ static struct progress detach_group(struct detaching *detaching, const char *gro
     if (json_is_empty(listeners))
         return done();
     struct claims claims;
-    const struct error *error = claims_read(req->aws, group_arn, req->owner, &claims);
+    const struct error *error = claims_read(req->run, group_arn, req->owner, &claims);
     if (!error)
         error = claims_drop_abandoned(req->aws, &claims, listeners);
     if (error_has_code(error, "TargetGroupNotFound"))
@@ -182,14 +204,16 @@ static struct progress detach_group(struct detaching *detaching, const char *gro
         if (is_claimed_by_others(&claims, listener)) {
             is_shared = true;
         } else if (json_has(let_go, entry)) {
-            struct progress progress = detach_from_listener(detaching, listener, group_arn);
+            struct progress progress = await_successors_claims(req, &claims);
+            if (is_done(progress))
+                progress = detach_from_listener(detaching, listener, group_arn);
             if (!is_done(progress))
                 return progress;
         }
     }
     if (json_is_empty(held))
         return done();
-    error = claims_write(req->aws, &claims, NULL, NULL, held);
+    error = claims_write(req->run, &claims, NULL, NULL, held);
     if (is_shared)
         return look_again_unless(error);
     return done_unless(error);
@@ -208,11 +232,6 @@ static struct progress detach(struct detaching detaching, const struct pair *kno
 {
     if (has_nothing_to_detach(&detaching))
         return done();
-    struct progress progress = done();
-    if (may_have_been_taken_over(detaching.req))
-        progress = await_steady(detaching.req->run, "the claims on the pair", NULL);
-    if (!is_done(progress))
-        return progress;
     detaching.routes = json_object();
     if (known_pair) {
         detaching.pair = *known_pair;
@@ -222,7 +241,7 @@ static struct progress detach(struct detaching detaching, const struct pair *kno
             return failed(error);
     }
 
-    progress = traffic_confirm(detaching.req->run, &detaching.pair);
+    struct progress progress = traffic_confirm(detaching.req->run, &detaching.pair);
     /* The live group first: that takes an anchor away whole. */
     if (is_done(progress))
         progress = detach_group(&detaching, detaching.pair.live);

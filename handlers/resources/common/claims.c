@@ -5,6 +5,7 @@
 
 #include "services/arn.h"
 #include "services/tags.h"
+#include "state.h"
 
 #define CLAIMS_TAG OUR_TAG("claims:")
 enum {
@@ -12,6 +13,19 @@ enum {
     CLAIM_SIZE = 1 + DIGEST_SIZE,
     CLAIMS_IN_A_TAG = 36
 };
+
+struct claims_state {
+    cJSON *written; /* [{key, tags}]: by group and owner, the owner's tags as this request last wrote them */
+};
+
+static struct claims_state *claims_state(struct run *run)
+{
+    static const struct saved_field fields[] = {
+        SAVED("written", struct claims_state, written),
+        {0},
+    };
+    return run_state(run, (struct saved_struct){"claims", sizeof(struct claims_state), fields});
+}
 
 static const char *digest_of(const char *name)
 {
@@ -26,6 +40,15 @@ static const char *digest_of(const char *name)
 static bool is_tag_of(const cJSON *tag, const char *owner)
 {
     return text_starts_with(tag->string, text_format(CLAIMS_TAG "%s:", owner));
+}
+
+cJSON *tags_of_others(const cJSON *tags, const char *owner)
+{
+    cJSON *others = json_object();
+    json_each(tag, tags)
+        if (!is_tag_of(tag, owner))
+            json_set(others, tag->string, tag);
+    return others;
 }
 
 static cJSON *unpack(const cJSON *tags, const char *owner, bool owners_own)
@@ -47,10 +70,27 @@ struct claims claims_of(const char *group_arn, const cJSON *tags, const char *ow
                            json_index(unpack(tags, owner, false), "digest")};
 }
 
-const struct error *claims_read(struct aws *aws, const char *group_arn, const char *owner,
+static const char *key_of(const char *group_arn, const char *owner)
+{
+    return text_format("%s %s", group_arn, owner);
+}
+
+static cJSON *last_write(struct run *run, const char *group_arn, const char *owner)
+{
+    return (cJSON *)json_find(claims_state(run)->written, "key", key_of(group_arn, owner));
+}
+
+const struct error *claims_read(struct run *run, const char *group_arn, const char *owner,
                                 struct claims *claims)
 {
-    struct reply tags = tags_read(aws, group_arn);
+    struct reply tags = tags_read(run->aws, group_arn);
+    const cJSON *write = last_write(run, group_arn, owner);
+    if (tags.body && write) {
+        cJSON *known = tags_of_others(tags.body, owner);
+        json_each(tag, json_get(write, "tags"))
+            json_set(known, tag->string, tag);
+        tags.body = known;
+    }
     *claims = claims_of(group_arn, tags.body, owner);
     return tags.error;
 }
@@ -119,17 +159,24 @@ cJSON *claims_changed(const struct claims *claims, const cJSON *made, const cJSO
     if (json_alike(packed, claims_after(claims, NULL, NULL, NULL)))
         return json_copy(claims->tags);
 
-    cJSON *tags = json_object();
-    json_each(tag, claims->tags)
-        if (!is_tag_of(tag, claims->owner))
-            json_set(tags, tag->string, tag);
+    cJSON *tags = tags_of_others(claims->tags, claims->owner);
     int number = 0;
     json_each(batch, json_batches(packed, CLAIMS_IN_A_TAG))
         json_set_text(tags, text_format(CLAIMS_TAG "%s:%d", claims->owner, number++), json_join(batch, ""));
     return tags;
 }
 
-const struct error *claims_write(struct aws *aws, struct claims *claims, const cJSON *made,
+static void remember_write(struct run *run, const struct claims *claims, const cJSON *tags)
+{
+    cJSON *write =
+        json_push(claims_state(run)->written, json_of("key", key_of(claims->group_arn, claims->owner)));
+    cJSON *own = json_set(write, "tags", json_object());
+    json_each(tag, tags)
+        if (is_tag_of(tag, claims->owner))
+            json_set(own, tag->string, tag);
+}
+
+const struct error *claims_write(struct run *run, struct claims *claims, const cJSON *made,
                                  const cJSON *found, const cJSON *dropped)
 {
     if (!*claims->owner)
@@ -142,10 +189,17 @@ const struct error *claims_write(struct aws *aws, struct claims *claims, const c
             "is %d. One tag holds %d claims. Remove some tags, or list fewer targets.",
             target_group_name(claims->group_arn), counted, MOST_TAGS, CLAIMS_IN_A_TAG);
 
-    const struct error *error = tags_write(aws, claims->group_arn, claims->tags, tags);
-    if (!error)
-        *claims = claims_of(claims->group_arn, tags, claims->owner);
-    return error;
+    if (json_alike(tags, claims->tags))
+        return NULL;
+
+    /* After a write that fails, only a read can tell what the tags are. */
+    cJSON_DetachItemViaPointer(claims_state(run)->written, last_write(run, claims->group_arn, claims->owner));
+    const struct error *error = tags_write(run->aws, claims->group_arn, claims->tags, tags);
+    if (error)
+        return error;
+    remember_write(run, claims, tags);
+    *claims = claims_of(claims->group_arn, tags, claims->owner);
+    return NULL;
 }
 
 /* An owner begins with a digest of its stack's id. */

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "aws.h"
+#include "step.h"
 
 enum claim {
     CLAIM_NONE,
@@ -29,8 +29,11 @@ struct claims {
 };
 
 struct claims claims_of(const char *group_arn, const cJSON *tags, const char *owner);
-CHECKED const struct error *claims_read(struct aws *aws, const char *group_arn, const char *owner,
+/* The owner's own claims are as this request last wrote them, since a read may be older than that. */
+CHECKED const struct error *claims_read(struct run *run, const char *group_arn, const char *owner,
                                         struct claims *claims);
+/* A group's tags without the owner's claims. */
+cJSON *tags_of_others(const cJSON *tags, const char *owner);
 
 enum claim claim_held(const struct claims *claims, const char *name);
 bool is_claimed_by_others(const struct claims *claims, const char *name);
@@ -45,5 +48,5 @@ CHECKED const struct error *claims_drop_abandoned(struct aws *aws, struct claims
 cJSON *claims_changed(const struct claims *claims, const cJSON *made, const cJSON *found,
                       const cJSON *dropped);
 /* Writes that change. An anonymous owner makes no claims. */
-CHECKED const struct error *claims_write(struct aws *aws, struct claims *claims, const cJSON *made,
+CHECKED const struct error *claims_write(struct run *run, struct claims *claims, const cJSON *made,
                                          const cJSON *found, const cJSON *dropped);

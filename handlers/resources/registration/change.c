@@ -39,7 +39,7 @@ static const struct error *compare_with_old(struct change *change)
         listed = json_get(req->old_properties, "Targets");
     if (!text_equal(change_earlier_owner(change), req->owner)) {
         const struct error *error =
-            group_targets_inherit(req->aws, &change->group, change_earlier_owner(change), listed);
+            group_targets_inherit(req->run, &change->group, change_earlier_owner(change), listed);
         if (error)
             return error;
     }
@@ -57,7 +57,7 @@ const struct error *change_read(struct change *change)
 {
     struct request *req = change->req;
     const char *reference = json_text(req->properties, "TargetGroupArn");
-    const struct error *error = group_targets_read(req->aws, reference, req->owner, &change->group);
+    const struct error *error = group_targets_read(req->run, reference, req->owner, &change->group);
     if (error)
         return error;
     const cJSON *group = change->group.group;
@@ -89,5 +89,5 @@ const struct error *change_put_back_displaced(struct change *change)
 {
     if (json_is_empty(change->state->displaced))
         return NULL;
-    return group_targets_add(change->req->aws, &change->group, change->state->displaced);
+    return group_targets_add(change->req->run, &change->group, change->state->displaced);
 }

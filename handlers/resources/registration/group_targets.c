@@ -3,20 +3,20 @@
 #include "services/target_group.h"
 #include "services/targets.h"
 
-const struct error *group_targets_read(struct aws *aws, const char *group_reference, const char *claimant,
+const struct error *group_targets_read(struct run *run, const char *group_reference, const char *claimant,
                                        struct group_targets *group)
 {
-    struct reply described = target_group_describe(aws, group_reference);
+    struct reply described = target_group_describe(run->aws, group_reference);
     *group =
         (struct group_targets){.group = described.body, .arn = json_text(described.body, "TargetGroupArn")};
     group->claims = claims_of(group->arn, NULL, claimant);
     if (!described.body)
         return described.error;
-    struct reply targets = target_group_targets(aws, group->arn);
+    struct reply targets = target_group_targets(run->aws, group->arn);
     group->registered = targets_described(targets.body, described.body);
     if (targets.error)
         return targets.error;
-    return claims_read(aws, group->arn, claimant, &group->claims);
+    return claims_read(run, group->arn, claimant, &group->claims);
 }
 
 struct group_targets group_targets_seen_by(const struct group_targets *group, const char *claimant)
@@ -49,17 +49,17 @@ cJSON *group_targets_held(const struct group_targets *group, const cJSON *listed
     return held;
 }
 
-const struct error *group_targets_add(struct aws *aws, struct group_targets *group, const cJSON *targets)
+const struct error *group_targets_add(struct run *run, struct group_targets *group, const cJSON *targets)
 {
-    const struct error *error = claims_write(aws, &group->claims, target_names(targets), NULL, NULL);
+    const struct error *error = claims_write(run, &group->claims, target_names(targets), NULL, NULL);
     if (error)
         return error;
-    return target_group_register(aws, group->arn, targets);
+    return target_group_register(run->aws, group->arn, targets);
 }
 
-static const struct error *read_claims_again(struct aws *aws, struct group_targets *group)
+static const struct error *read_claims_again(struct run *run, struct group_targets *group)
 {
-    return claims_read(aws, group->arn, group->claims.owner, &group->claims);
+    return claims_read(run, group->arn, group->claims.owner, &group->claims);
 }
 
 static cJSON *claimed_by_others(const struct group_targets *group, const cJSON *targets)
@@ -71,7 +71,7 @@ static cJSON *claimed_by_others(const struct group_targets *group, const cJSON *
     return claimed;
 }
 
-static const struct error *deregister_unshared(struct aws *aws, struct group_targets *group,
+static const struct error *deregister_unshared(struct run *run, struct group_targets *group,
                                                const cJSON *targets)
 {
     const cJSON *going =
@@ -79,9 +79,9 @@ static const struct error *deregister_unshared(struct aws *aws, struct group_tar
     if (json_is_empty(going))
         return NULL;
     group->registered = targets_except(group->registered, going);
-    const struct error *error = target_group_deregister(aws, group->arn, going);
+    const struct error *error = target_group_deregister(run->aws, group->arn, going);
     if (!error)
-        error = read_claims_again(aws, group);
+        error = read_claims_again(run, group);
     if (error)
         return error;
 
@@ -90,7 +90,7 @@ static const struct error *deregister_unshared(struct aws *aws, struct group_tar
     const cJSON *newly_claimed = claimed_by_others(group, going);
     if (json_is_empty(newly_claimed))
         return NULL;
-    return target_group_register(aws, group->arn, newly_claimed);
+    return target_group_register(run->aws, group->arn, newly_claimed);
 }
 
 /* Terraform removes the tags that it does not know from a target group that it manages. */
@@ -115,31 +115,31 @@ const struct error *group_targets_release(struct run *run, struct group_targets 
     const cJSON *own = group_targets_claimed(group, targets, least);
     const struct error *error = claims_drop_abandoned(run->aws, &group->claims, target_names(own));
     if (!error)
-        error = deregister_unshared(run->aws, group, own);
+        error = deregister_unshared(run, group, own);
     if (!error)
-        error = claims_write(run->aws, &group->claims, NULL, NULL, target_names(targets));
+        error = claims_write(run, &group->claims, NULL, NULL, target_names(targets));
     if (error || json_is_empty(targets_among(own, group->registered)))
         return error;
 
     /* Of two claimants that leave together, each first sees the other. */
-    error = read_claims_again(run->aws, group);
+    error = read_claims_again(run, group);
     if (error)
         return error;
-    return deregister_unshared(run->aws, group, own);
+    return deregister_unshared(run, group, own);
 }
 
-const struct error *group_targets_inherit(struct aws *aws, struct group_targets *group,
+const struct error *group_targets_inherit(struct run *run, struct group_targets *group,
                                           const char *earlier_claimant, const cJSON *listed)
 {
     const char *claimant = group->claims.owner;
     struct group_targets earlier = group_targets_seen_by(group, earlier_claimant);
     const cJSON *held = group_targets_claimed(&earlier, group_targets_held(&earlier, listed), CLAIM_FOUND);
     const struct error *error =
-        claims_write(aws, &group->claims, NULL, target_names(targets_among(held, group->registered)), NULL);
+        claims_write(run, &group->claims, NULL, target_names(targets_among(held, group->registered)), NULL);
     if (error)
         return error;
     earlier = group_targets_seen_by(group, earlier_claimant);
-    error = claims_write(aws, &earlier.claims, NULL, NULL, target_names(held));
+    error = claims_write(run, &earlier.claims, NULL, NULL, target_names(held));
     *group = group_targets_seen_by(&earlier, claimant);
     return error;
 }

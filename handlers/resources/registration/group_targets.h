@@ -11,7 +11,7 @@ struct group_targets {
     struct claims claims;    /* as one claimant sees them */
 };
 
-CHECKED const struct error *group_targets_read(struct aws *aws, const char *group_reference,
+CHECKED const struct error *group_targets_read(struct run *run, const char *group_reference,
                                                const char *claimant, struct group_targets *group);
 /* The same targets, as another claimant sees them. */
 struct group_targets group_targets_seen_by(const struct group_targets *group, const char *claimant);
@@ -25,11 +25,11 @@ cJSON *group_targets_claimed(const struct group_targets *group, const cJSON *tar
 cJSON *group_targets_held(const struct group_targets *group, const cJSON *listed);
 
 /* Claims the targets, then registers them. */
-CHECKED const struct error *group_targets_add(struct aws *aws, struct group_targets *group,
+CHECKED const struct error *group_targets_add(struct run *run, struct group_targets *group,
                                               const cJSON *targets);
 /* Drops the claims on the targets, and deregisters its own among them that nobody else claims. */
 CHECKED const struct error *group_targets_release(struct run *run, struct group_targets *group,
                                                   const cJSON *targets, enum claim least);
 /* Moves another claimant's claims on what it holds to this one. */
-CHECKED const struct error *group_targets_inherit(struct aws *aws, struct group_targets *group,
+CHECKED const struct error *group_targets_inherit(struct run *run, struct group_targets *group,
                                                   const char *earlier_claimant, const cJSON *listed);

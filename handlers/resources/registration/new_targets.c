@@ -23,7 +23,7 @@ static const struct error *displace(struct change *change, const cJSON *newcomer
     const struct error *error = change_release_leaving(change);
     if (error)
         return error;
-    return group_targets_add(change->req->aws, &change->group, newcomers);
+    return group_targets_add(change->req->run, &change->group, newcomers);
 }
 
 static bool lacks_invoke_permission(const struct error *refusal)
@@ -62,7 +62,7 @@ static const struct error *with_remedy(const struct change *change, const struct
 static const struct error *put_back_singly(struct change *change, const cJSON *missing)
 {
     json_each(target, missing) {
-        const struct error *error = group_targets_add(change->req->aws, &change->group, json_list_of(target));
+        const struct error *error = group_targets_add(change->req->run, &change->group, json_list_of(target));
         if (!error)
             continue;
         if (!is_about_the_target(error))
@@ -90,7 +90,7 @@ static struct progress register_missing(struct change *change, const cJSON *miss
 {
     struct request *req = change->req;
     remember_added(change->state, missing); /* before the call, whose reply may be lost */
-    const struct error *error = group_targets_add(req->aws, &change->group, missing);
+    const struct error *error = group_targets_add(req->run, &change->group, missing);
     if (needs_room(change, error))
         error = displace(change, missing);
     if (req->is_rollback && is_about_the_target(error))

@@ -76,7 +76,7 @@ static const struct error *leave_old_group(const struct change *change)
 {
     struct request *req = change->req;
     struct group_targets old;
-    const struct error *error = group_targets_read(req->aws, json_text(req->old_properties, "TargetGroupArn"),
+    const struct error *error = group_targets_read(req->run, json_text(req->old_properties, "TargetGroupArn"),
                                                    change_earlier_owner(change), &old);
     if (error)
         return error;

@@ -89,7 +89,7 @@ static struct progress claim_present(void *subject)
         return done();
     /* Its last claimant may have been deregistering it meanwhile, which another look shows. */
     return look_again_unless(
-        claims_write(change->req->aws, &change->group.claims, NULL, target_names(present), NULL));
+        claims_write(change->req->run, &change->group.claims, NULL, target_names(present), NULL));
 }
 
 static bool is_rollback(const void *subject)
@@ -150,7 +150,7 @@ static struct progress remove_targets(struct request *req)
 
     struct group_targets group;
     const char *reference = text_or(group_in_id(req), json_text(req->properties, "TargetGroupArn"));
-    const struct error *error = group_targets_read(req->aws, reference, req->owner, &group);
+    const struct error *error = group_targets_read(req->run, reference, req->owner, &group);
     if (!error && group.group && may_have_been_taken_over(req)) {
         struct progress progress = await_steady_tags(req->run, group.arn, group.claims.tags);
         if (!is_done(progress))
