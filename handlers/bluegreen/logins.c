@@ -2,6 +2,7 @@
 
 #include "bluegreen/findings.h"
 #include "services/deployment_group.h"
+#include "services/forward.h"
 #include "services/routes.h"
 #include "state.h"
 
@@ -22,15 +23,6 @@ static struct logins_state *logins_state(struct run *run)
         {0},
     };
     return run_state(run, (struct saved_struct){"logins", sizeof(struct logins_state), fields});
-}
-
-static bool has_login(const cJSON *route)
-{
-    json_each(action, route_actions(route))
-        if (text_is_one_of(json_text(action, "Type"),
-                           TEXTS("authenticate-oidc", "authenticate-cognito", "jwt-validation")))
-            return true;
-    return false;
 }
 
 static struct reply routes_to_check(struct aws *aws, const char *listener)
@@ -57,7 +49,7 @@ const struct error *logins_note(struct run *run, const cJSON *group)
         if (routes.error)
             return downgrade_denial_to_warning(run, routes.error);
         json_each(route, routes.body)
-            if (has_login(route) && pair_is_in_actions(&pair, route_actions(route)))
+            if (actions_have_login(route_actions(route)) && pair_is_in_actions(&pair, route_actions(route)))
                 json_push(noted, json_of("listener", *listener, "address", route_address(route)));
     }
     logins_state(run)->routes = noted;
@@ -73,7 +65,8 @@ static struct reply routes_left_open(struct aws *aws, const cJSON *noted)
         if (routes.error)
             return routes;
         json_each(route, routes.body)
-            if (json_find(noted, "address", route_address(route)) && !has_login(route))
+            if (json_find(noted, "address", route_address(route)) &&
+                !actions_have_login(route_actions(route)))
                 json_push_text(titles, route_title(route));
     }
     return reply_of(titles);
