@@ -105,3 +105,20 @@ class Definitions:
         spec = self.definition(request["taskDefinition"]).spec
         spec["status"] = "INACTIVE"
         return {"taskDefinition": spec}
+
+    def list_task_definitions(self, request: Json) -> Json:
+        """In spite of its name, familyPrefix is a whole family."""
+        families = [request["familyPrefix"]] if "familyPrefix" in request else sorted(self.families)
+        revisions = [each for family in families for each in self.families.get(family, [])]
+        status = request.get("status", "ACTIVE")
+        return {"taskDefinitionArns": [each.arn for each in revisions if each.spec["status"] == status]}
+
+    def delete_task_definitions(self, request: Json) -> Json:
+        deleted, failures = [], []
+        for definition in map(self.definition, request["taskDefinitions"]):
+            if definition.spec["status"] == "ACTIVE":
+                failures.append({"arn": definition.arn, "reason": "The task definition is still ACTIVE."})
+                continue
+            definition.spec["status"] = "DELETE_IN_PROGRESS"
+            deleted.append(definition.spec)
+        return {"taskDefinitions": deleted, "failures": failures}
