@@ -41,19 +41,23 @@ static cJSON *attributes_of(const struct service_job *job, const char *arn, cons
     return values;
 }
 
-static void warn_of_adopted_differences(const struct service_job *job, struct release release,
-                                        const struct pair *pair)
+static void warn_of_what_was_not_written(const struct request *req, const cJSON *service)
 {
-    struct run *run = job->req->run;
-    warn_if_release_differs(run, release, pair, "An adoption deploys nothing; the next release will.");
-    const cJSON *count = json_get(job->req->properties, "DesiredCount");
-    if (count && json_int(count, "") != json_int(pair->service, "desiredCount"))
-        run_warn(run, "The adopted service keeps its count of %ld. DesiredCount is sent when it changes.",
-                 json_int(pair->service, "desiredCount"));
-    const cJSON *names = unchangeable_differences(job->req->properties, pair->service);
+    const cJSON *count = json_get(req->properties, "DesiredCount");
+    if (count && json_int(count, "") != json_int(service, "desiredCount"))
+        run_warn(req->run, "The service keeps its count of %ld. DesiredCount is sent only when it changes.",
+                 json_int(service, "desiredCount"));
+    const cJSON *names = unchangeable_differences(req->properties, service);
     if (!json_is_empty(names))
-        run_warn(run, "The adopted service differs from the template in what ECS cannot change: %s.",
+        run_warn(req->run, "The service differs from the template in what ECS cannot change: %s.",
                  json_join(names, ", "));
+}
+
+/* When a stack does not roll back, the old properties of its next Update can be those that never took effect.
+ */
+static bool may_be_retry(const struct request *req)
+{
+    return !req->is_rollback && json_alike(req->properties, req->old_properties);
 }
 
 static void warn_that_nothing_deploys(struct release_request request, const struct pair *pair)
@@ -100,8 +104,13 @@ static void warn_of_what_is_not_live(const struct service_job *job, const struct
         return;
     if (drops_strategy(req) && release_in_service(pair->service).strategy)
         run_warn(req->run, "An AppSpec cannot take a CapacityProviderStrategy away, so the live one stays.");
-    if (job->state->arrival != ARRIVAL_NONE)
-        warn_of_adopted_differences(job, release_in_properties(request.properties), pair);
+    bool is_adopted = job->state->arrival != ARRIVAL_NONE;
+    if (is_adopted || may_be_retry(req))
+        warn_of_what_was_not_written(req, pair->service);
+
+    if (is_adopted)
+        warn_if_release_differs(req->run, release_in_properties(request.properties), pair,
+                                "An adoption deploys nothing; the next release will.");
     else if (json_get(req->properties, "Deployment"))
         warn_if_not_live(request, pair);
     else if (!req->is_rollback)

@@ -49,6 +49,8 @@ static struct progress after_refusal(struct service_job *job, const struct error
         return again("the earlier service %s to finish draining", service_title(job->ref));
     if (text_contains(error->message, "does not have an associated load balancer"))
         return await_load_balancer(job, error);
+    if (error_has_code(error, "ClusterNotFoundException"))
+        return failed(error_explain(error, "Cluster %s does not exist. Correct Cluster.", job->ref.cluster));
     /* The name is taken, perhaps by a duplicate of this request, and the next look will show by what. */
     if (text_contains(error->message, "not idempotent") &&
         run_may_wait(job->req->run, &job->state->refused_at, SECONDS_FOR_A_REFUSAL_TO_PASS))

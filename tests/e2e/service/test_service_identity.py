@@ -52,7 +52,9 @@ def test_another_name_inside_the_pair_is_refused_from_either_group(either_shop, 
         shop.run_pipeline(image)
 
 
-@pytest.mark.parametrize("edit", [{}, {"TaskDefinition": "web", "Deployment": None}], ids=["revision", "family"])
+@pytest.mark.parametrize(
+    "edit", [{}, {"TaskDefinition": "web", "Deployment": None}], ids=["revision", "family"]
+)
 def test_a_replacement_keeps_the_live_image_and_leaves_an_old_service_that_has_traffic(either_shop, edit):
     shop = either_shop.apply(edit)
     shop.run_pipeline("web:pipeline")

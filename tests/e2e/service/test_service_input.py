@@ -51,7 +51,10 @@ def test_every_property_of_the_native_type_is_taken_or_refused_by_name():
     [
         ({"DeploymentController": {"Type": "ECS"}}, "use AWS::ECS::Service"),
         ({"LoadBalancers": [LOAD_BALANCER] * 2}, "LoadBalancers"),
-        ({"LoadBalancers": [LOAD_BALANCER | {"AdvancedConfiguration": {"RoleArn": "r"}}]}, "ECS's own blue/green"),
+        (
+            {"LoadBalancers": [LOAD_BALANCER | {"AdvancedConfiguration": {"RoleArn": "r"}}]},
+            "ECS's own blue/green",
+        ),
         ({"ServiceConnectConfiguration": {"Enabled": True}}, "ServiceConnectConfiguration.Enabled"),
         ({"VolumeConfigurations": [{"Name": "data"}]}, "VolumeConfigurations"),
         ({"DeploymentConfiguration": {"DeploymentCircuitBreaker": {"Enable": True}}}, "MaxFailedTasks"),

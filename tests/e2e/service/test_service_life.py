@@ -121,6 +121,22 @@ def test_a_service_that_is_gone_comes_back_only_where_the_traffic_goes(shop):
     assert shop.serving == {"web:2"} and "was gone" in shop.warnings
 
 
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"Cluster": None}, "Cluster default does not exist"),
+        ({"TaskDefinition": "web:99"}, "web:99 was not found"),
+        (
+            {"LoadBalancers": {"TargetGroupArn": "red", "ContainerName": "web", "ContainerPort": 80}},
+            "red does not exist",
+        ),
+    ],
+)
+def test_what_is_missing_is_named(shop, edit, cause):
+    assert shop.attempt(edit) == "ROLLBACK_COMPLETE"
+    assert cause in shop.reason and shop.cloud.leftovers() == []
+
+
 def test_a_target_group_on_no_listener_is_explained(shop):
     del shop.resources["Listener"], shop.resources["Group"], shop.resources["Service"]["DependsOn"]
     assert shop.attempt() == "ROLLBACK_COMPLETE"

@@ -134,3 +134,10 @@ def test_a_rollback_cannot_go_back_to_a_launch_type_and_says_so(either_shop):
     assert "CapacityProviderStrategy" in shop.aws.requests[-1].answer.data["Warnings"]
     assert shop.serving == {"web:1"} and "FARGATE_SPOT" in str(shop.service.primary.settings)
     assert shop.attempt({"DesiredCount": 3}, Image="web:3") == DONE
+
+
+@pytest.mark.parametrize("minutes", [5, 0])
+def test_the_rollback_of_the_update_that_added_deployment_takes_its_release_back(shop, minutes):
+    shop.apply({"Deployment": None}, TerminationWaitMinutes=minutes).run_pipeline("web:pipeline")
+    shop.roll_back(deployment(), Image="web:2")
+    assert "CreateDeployment" in shop.writes and shop.serving == {"web:pipeline"}

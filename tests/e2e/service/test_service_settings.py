@@ -3,6 +3,7 @@
 import pytest
 
 from e2e.service.shop import CANARY, DONE, ROLLED_BACK, deployment, starts_in, tags
+from localaws.stack.options import Options
 from localaws.switches import Switches
 
 SPREAD = {"Type": "spread", "Field": "instanceId"}
@@ -160,3 +161,30 @@ def test_a_rollback_stops_its_canary_before_it_restores_the_count(either_shop):
     )
     assert shop.finish() == ROLLED_BACK
     assert (shifted, shop.service.desired_count, shop.serving) == (["Stopped"], 2, {"web:1"})
+
+
+def test_the_retry_of_an_update_that_was_not_rolled_back_says_what_it_leaves(make_shop):
+    shop = make_shop(Switches(failed_custom_resource_rolls_back=False))
+    shop.stack.options = Options(disable_rollback=True)
+    assert shop.apply().attempt({"DesiredCount": 3, "LaunchType": "EC2"}) == "UPDATE_FAILED"
+    event = shop.aws.requests[-1].event
+    properties = event["ResourceProperties"]
+    details = {
+        "old": properties,
+        "physical_id": shop.service.arn,
+        "logical_id": "Service",
+        "stack": shop.stack,
+    }
+    warnings = shop.aws.send("Update", event["ResourceType"], properties, **details).data["Warnings"]
+    assert "keeps its count of 2" in warnings and "cannot change: LaunchType" in warnings
+
+
+def test_a_rollback_is_not_fooled_by_a_read_from_before_the_update(shop):
+    def lag(event):
+        if event.status == "UPDATE_ROLLBACK_IN_PROGRESS":
+            shop.aws.gateway.lag(10, "DescribeServices")
+
+    shop.apply().aws.gateway.remember()
+    shop.aws.cloudformation.on_event = lag
+    shop.roll_back({"DesiredCount": 3})
+    assert any(call.was_stale for call in shop.calls) and shop.service.desired_count == 2
