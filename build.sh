@@ -27,6 +27,7 @@ source scripts/layer.sh
 source scripts/native.sh
 source scripts/bench.sh
 source scripts/release.sh
+source scripts/cdk.sh
 source scripts/deploy.sh
 source scripts/lint.sh
 source scripts/test.sh
@@ -39,7 +40,8 @@ Usage: ./build.sh [COMMAND]
   demo                     Run the example stack on a local stand-in for AWS; needs no account
   deploy --bucket NAME [--arch ARCH] [--stack NAME] [Parameter=Value ...]
                            Build the layer and install the provider. Takes the options of ./install.sh --help
-  release                  Build dist/cfn-bluegreen-VERSION.tar.gz, which installs without a compiler
+  release                  Build dist/cfn-bluegreen-VERSION.tar.gz, which installs without a compiler,
+                           and the CDK package, dist/cfn-bluegreen-cdk-VERSION.tgz
   check TEMPLATE ...       Run cfn-lint, with the rules for these types, on your templates
   test [--terraform] [PYTEST ARGUMENT ...]
                            Run the unit tests, the end-to-end tests and the linters.

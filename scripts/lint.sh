@@ -42,6 +42,7 @@ start_linters() {
     start_job clang-tidy lint_c
     start_job ruff lint_python
     start_job mypy lint_python_types
+    start_job eslint lint_typescript
     start_job shellcheck lint_shell
     start_job cfn-lint lint_templates templates/provider.yaml templates/examples/*.yaml
 }
@@ -51,6 +52,8 @@ command_lint() {
     need_packages "${NATIVE_PACKAGES[@]}" "${LINT_PACKAGES[@]}"
     need_python_packages
     need_python_tools
+    need_node
+    need_node_modules
     start_linters
     finish_jobs
     say "The linters pass"

@@ -39,15 +39,18 @@ gather_bundle() {
     write_checksums "$folder"
 }
 
-# Order, times, modes and owners are fixed or left out.
+# write_tarball FOLDER ARCHIVE, and its checksum. Order, times, modes and owners are fixed or left out.
+write_tarball() {
+    env -u TAR_OPTIONS tar --create --directory "${1%/*}" --format ustar --sort name --mtime 2000-01-01T00:00Z \
+        --owner 0 --group 0 --numeric-owner --mode u=rwX,go=rX,a-s "${1##*/}" |
+        env -u GZIP gzip --no-name >"$2"
+    (cd "${2%/*}" && sha256sum "${2##*/}") >"$2.sha256"
+    say "Built $2"
+}
+
 write_bundle() {
-    local archive=$BUNDLE_NAME.tar.gz
     gather_bundle "build/release/$BUNDLE_NAME" "${ARCHITECTURES[@]}"
-    env -u TAR_OPTIONS tar --create --directory build/release --format ustar --sort name --mtime 2000-01-01T00:00Z \
-        --owner 0 --group 0 --numeric-owner --mode u=rwX,go=rX,a-s "$BUNDLE_NAME" |
-        env -u GZIP gzip --no-name >"dist/$archive"
-    (cd dist && sha256sum "$archive" >"$archive.sha256")
-    say "Built dist/$archive"
+    write_tarball "build/release/$BUNDLE_NAME" "dist/$BUNDLE_NAME.tar.gz"
 }
 
 # Each thing that is published has one line at the end of this function.
@@ -55,8 +58,11 @@ command_release() {
     local arch
     no_arguments release "$@"
     for arch in "${ARCHITECTURES[@]}"; do need_layer_packages "$arch"; done
+    need_node
+    start_job cdk-package compile_cdk_package
     for arch in "${ARCHITECTURES[@]}"; do start_job "layer-$arch" build_layer "$arch"; done
     finish_jobs
 
     write_bundle
+    write_cdk_package
 }

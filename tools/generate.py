@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from cdk_types import typescript_files
 from json_schema import schema_of
 from reference_tables import pages_with_tables
 
@@ -22,6 +23,7 @@ def generated_files(bootstrap: Path) -> dict[Path, str]:
     types = describe(bootstrap)
     files = pages_with_tables(REFERENCE, types)
     files[ROOT / "templates/lint/types.json"] = _as_text(_without_defaults(types)) + "\n"
+    files |= typescript_files(ROOT / "cdk/src/generated", types)
     for each in types:
         name = each["name"].removeprefix("Custom::")
         files[ROOT / f"templates/schema/{name}.json"] = _as_text(schema_of(each)) + "\n"

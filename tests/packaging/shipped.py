@@ -12,6 +12,7 @@ HOST = "arm64" if platform.machine() == "aarch64" else "x86_64"
 FUNCTION_ZIP = ROOT / "dist/cfn-bluegreen-function.zip"
 VERSION = (ROOT / "VERSION").read_text().strip()
 BUNDLE = ROOT / f"dist/cfn-bluegreen-{VERSION}.tar.gz"
+CDK_PACKAGE = ROOT / f"dist/cfn-bluegreen-cdk-{VERSION}.tgz"
 
 
 def layer_zip(architecture: str = HOST) -> Path:

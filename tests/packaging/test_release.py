@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from bare_machine import BareMachine
-from shipped import ARCHITECTURES, BUNDLE, HOST, VERSION, emulator, unpack_bundle
+from shipped import ARCHITECTURES, BUNDLE, CDK_PACKAGE, HOST, VERSION, emulator, unpack_bundle
 
 from localaws.account import ROOT, unpack
 from localaws.user import UserEndpoint
@@ -25,7 +25,7 @@ FIRST_STACK = {
 
 
 def clone_the_sources(folder):
-    """The files as they are now, committed or not. The libraries are copied, to save fetching them."""
+    """The files as they are now, committed or not. What is slow to fetch or compile is copied."""
     origin, clone = folder / "origin", folder / "my projects/cfn bluegreen"
     shutil.copytree(ROOT, origin, ignore=NOT_SOURCES)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.test", "-C", origin]
@@ -33,6 +33,7 @@ def clone_the_sources(folder):
         variables = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
         subprocess.run([*git, *arguments], env=variables, capture_output=True, check=True, umask=0o077)
     shutil.copytree(ROOT / "build/libraries", clone / "build/libraries")
+    shutil.copytree(ROOT / "build/cdk", clone / "build/cdk", ignore=shutil.ignore_patterns("workshop"))
     return clone
 
 
@@ -58,8 +59,9 @@ def test_a_clone_builds_the_same_bundle_and_it_installs_with_no_compiler(make_aw
     elsewhere = {**os.environ, "TZ": "Asia/Tokyo"}
     subprocess.run([clone / "build.sh", "release"], env=elsewhere, umask=0o077, check=True)
     archive = clone / "dist" / BUNDLE.name
-    is_the_same = archive.read_bytes() == BUNDLE.read_bytes()
-    assert is_the_same, f"{BUNDLE.name} differs, or is older than the sources"
+    for ours in (BUNDLE, CDK_PACKAGE):
+        is_the_same = (clone / "dist" / ours.name).read_bytes() == ours.read_bytes()
+        assert is_the_same, f"{ours.name} differs, or is older than the sources"
     subprocess.run(["sha256sum", "--check", f"{archive.name}.sha256"], cwd=archive.parent, check=True)
     bundle = unpack_bundle(tmp_path / "my downloads", archive)
     check_contents(bundle, tmp_path)
