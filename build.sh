@@ -48,8 +48,8 @@ Usage: ./build.sh [COMMAND]
                            --terraform adds the OpenTofu tests (1.4 GB from conda-forge)
   lint                     Run only the linters
   fuzz [SECONDS]           Run each fuzzer for that long (default 60)
-  bench [--runs N]         Measure the layer beside a Python and a Node handler
-  bench --scale            Measure refusals at the limits, and growth with the size of the input
+  bench [--runs N]         Measure the layer beside a Go, a Node and a Python handler
+  bench --scale            Measure polling, refusals at the limits, and growth with the size of the input
   dev                      Build build/dev/bootstrap against the system's libraries.
                            DEV_BUILD_DIR names another folder
   generate                 Rewrite the files that are made from the C property tables
