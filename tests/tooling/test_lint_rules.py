@@ -8,9 +8,7 @@ import pytest
 
 from localaws.account import EXAMPLES, RELEASED_EXAMPLES
 from localaws.stack.template import load_template
-from tooling.linting import RULES, findings
-
-NATIVE_RULE = "AWS::ElasticLoadBalancingV2::ListenerRule"
+from tooling.linting import NATIVE_RULE, RULES, assert_finds, findings, properties
 
 
 @pytest.fixture
@@ -18,16 +16,11 @@ def template():
     return load_template(RELEASED_EXAMPLES / "fargate.yaml")
 
 
-def properties(template, name):
-    return template["Resources"][name]["Properties"]
-
-
-def assert_finds(template, *beginnings):
-    found = findings(template)
-    assert len(found) == len(beginnings) and all(map(str.startswith, found, beginnings)), found
-
-
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    sorted([*EXAMPLES.glob("*.yaml"), *RELEASED_EXAMPLES.glob("*.yaml")]),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
+)
 def test_the_examples_are_clean(path):
     assert not findings(load_template(path))
 
@@ -79,6 +72,7 @@ def test_another_providers_type_is_left_alone(template):
 def test_a_native_rule_that_forwards_to_the_pair(template, forward):
     for name, action in (("Rule", forward), ("Unrelated", {"TargetGroupArn": {"Ref": "OtherGroup"}})):
         template["Resources"][name] = {"Type": NATIVE_RULE, "Properties": {"Actions": [action]}}
+    template["Resources"]["Rule"]["DependsOn"] = "BlueTargetGroup"
     assert_finds(template, "W9503 Rule forwards to GreenTargetGroup")
 
 
@@ -165,3 +159,21 @@ def test_a_service_may_wait_for_its_listener_through_its_metadata(template):
     del service["DependsOn"]
     service["Metadata"] = {"After": {"Fn::If": ["Https", {"Ref": "ProductionListener"}, ""]}}
     assert_finds(template)
+
+
+@pytest.mark.parametrize(
+    ("given", "ending"),
+    [("Waitfr", ". Did you mean WaitFor?"), ("timeout", ". Did you mean TimeoutMinutes?"), ("Colour", "")],
+)
+def test_only_a_near_property_is_offered(template, given, ending):
+    properties(template, "Deployment")[given] = "1"
+    assert findings(template) == [f"E9501 {given} is not a known property{ending}"]
+
+
+def test_no_distant_type_or_attribute_is_offered(template):
+    template["Outputs"]["Wrong"] = {"Value": {"Fn::GetAtt": "Deployment.Colour"}}
+    template["Resources"]["Association"]["Type"] = "Custom::Initech"
+    assert findings(template) == [
+        "E9502 Deployment has no attribute Colour",
+        "E9507 cfn-bluegreen has no type Custom::Initech",
+    ]

@@ -1,26 +1,19 @@
-"""cfn-lint rules that check the properties and attributes of cfn-bluegreen's types against types.json.
+"""The rule that checks the properties of cfn-bluegreen's types against types.json, as the runtime does."""
 
-They read a value as the runtime does. cfn-lint loads each file of this folder alone, so none imports another.
-"""
-
-import difflib
-import json
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from cfnlint.rules import CloudFormationLintRule, RuleMatch
 from cfnlint.template import Template
 
-Json = dict[str, Any]
-Place = list[str | int]
+from ._conditions import Conditions
+from ._intrinsics import NO_VALUE, Json, Place, is_function, is_intrinsic, trimmed
+from ._ours import CLOUDFORMATIONS_OWN, our_resources
+from ._spelling import suggestion
+
 Mistakes = Iterator[tuple[Place, str]]
 
-TYPES = {
-    each["name"].lower(): each for each in json.loads(Path(__file__).with_name("types.json").read_text())
-}
-CLOUDFORMATIONS_OWN = ("servicetoken", "servicetimeout")
 UNRESOLVED = "holds {{resolve:...}}, which CloudFormation does not resolve for custom resources"
 
 
@@ -31,111 +24,36 @@ class Properties(CloudFormationLintRule):
     tags = ("resources", "cfn-bluegreen")
 
     def match(self, cfn: Template) -> list[RuleMatch]:
-        matches = []
-        for name, described in _our_resources(cfn).items():
+        conditions, matches = Conditions(cfn), []
+        for name, described in our_resources(cfn).items():
             given = cfn.template["Resources"][name].get("Properties", {})
             if not isinstance(given, dict):
                 continue
             ours = {key: value for key, value in given.items() if str(key).lower() not in CLOUDFORMATIONS_OWN}
             for place, mistake in _object(described["properties"], ours, []):
-                message = f"{_spelled(place) or name} {mistake}"
-                matches.append(RuleMatch(["Resources", name, "Properties", *place], message))
+                if conditions.can_reach(name, ["Properties", *place]):
+                    message = f"{_spelled(place) or name} {mistake}"
+                    matches.append(RuleMatch(["Resources", name, "Properties", *place], message))
         return matches
-
-
-class Attributes(CloudFormationLintRule):
-    id = "E9502"
-    shortdesc = "Attributes of cfn-bluegreen's types"
-    description = "Fn::GetAtt and Fn::Sub must name an attribute that the resource returns"
-    tags = ("functions", "getatt", "cfn-bluegreen")
-
-    def match(self, cfn: Template) -> list[RuleMatch]:
-        resources, matches = _our_resources(cfn), []
-        for place, reference in _attribute_references(cfn):
-            name, _, attribute = reference.partition(".")
-            known = [each["name"] for each in resources[name]["attributes"]] if name in resources else None
-            if known and attribute and attribute not in known:
-                message = f"{name} has no attribute {attribute}{_suggestion(attribute, known)}"
-                matches.append(RuleMatch(place, message))
-        return matches
-
-
-class TypeNames(CloudFormationLintRule):
-    id = "E9507"
-    shortdesc = "Types that cfn-bluegreen serves"
-    description = "A resource with the provider's service token must be of one of its types"
-    tags = ("resources", "cfn-bluegreen")
-
-    def match(self, cfn: Template) -> list[RuleMatch]:
-        resources, ours = cfn.get_resources(), _our_resources(cfn)
-        tokens = [token for name in ours if (token := _service_token(resources[name]))]
-        names = [each["name"] for each in TYPES.values()]
-        return [
-            RuleMatch(
-                ["Resources", name, "Type"],
-                f"cfn-bluegreen has no type {each.get('Type')}{_suggestion(str(each.get('Type')), names)}",
-            )
-            for name, each in resources.items()
-            if name not in ours and _service_token(each) in tokens
-        ]
-
-
-def _service_token(resource: Json) -> Any:
-    properties = resource.get("Properties")
-    return properties.get("ServiceToken") if isinstance(properties, dict) else None
-
-
-def _our_resources(cfn: Template) -> dict[str, Json]:
-    kinds = {name: str(resource.get("Type")).lower() for name, resource in cfn.get_resources().items()}
-    return {name: TYPES[kind] for name, kind in kinds.items() if kind in TYPES}
-
-
-def _attribute_references(cfn: Template) -> Iterator[tuple[Place, str]]:
-    for *place, given in cfn.search_deep_keys("Fn::GetAtt"):
-        parts = given if isinstance(given, list) else [given]
-        if all(isinstance(part, str) for part in parts):
-            yield place, ".".join(parts)
-    for *place, given in cfn.search_deep_keys("Fn::Sub"):
-        text, *variables = given if isinstance(given, list) and given else [given]
-        for reference in re.findall(r"\$\{([^!}]+)\}", text if isinstance(text, str) else ""):
-            if not any(isinstance(each, dict) and reference in each for each in variables):
-                yield place, reference.strip()
 
 
 def _spelled(place: Place) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
 
 
-def _suggestion(given: str, names: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(given, list(names), n=1, cutoff=0)
-    return f". Did you mean {nearest[0]}?" if nearest else ""
-
-
-def _trimmed(text: str) -> str:
-    return re.sub(r"^[\s\u200b\ufeff]+|[\s\u200b\ufeff]+$", "", text)
-
-
-def _is_function(name: Any) -> bool:
-    return str(name).startswith("Fn::")
-
-
-def _is_intrinsic(value: Any) -> bool:
-    return isinstance(value, dict) and len(value) == 1 and ("Ref" in value or _is_function(*value))
-
-
 def _builds_secret_reference(value: Any) -> bool:
-    is_text = _is_intrinsic(value) and ("Fn::Sub" in value or "Fn::Join" in value)
+    is_text = is_intrinsic(value) and ("Fn::Sub" in value or "Fn::Join" in value)
     return is_text and bool(re.search(r"\{\{resolve:(secretsmanager|ssm-secure):", str(value)))
 
 
 def _is_blank(value: Any, *, perhaps: bool = False) -> bool:
     """Whether it counts as absent; or, with `perhaps`, whether it may once its intrinsics are resolved."""
-    if _is_intrinsic(value):
-        return perhaps or value == {"Ref": "AWS::NoValue"}
+    if is_intrinsic(value):
+        return perhaps or value == NO_VALUE
     if isinstance(value, dict | list):
         items = value.values() if isinstance(value, dict) else value
         return all(_is_blank(item, perhaps=perhaps) for item in items)
-    return value is None or not _trimmed(str(value))
+    return value is None or not trimmed(str(value))
 
 
 def _is_absent(row: Json, value: Any) -> bool:
@@ -146,7 +64,7 @@ def _is_absent(row: Json, value: Any) -> bool:
 
 def _outcomes(value: Any, place: Place) -> Iterator[tuple[Any, Place]]:
     """The literals that a value may turn out to be: itself, or the branches of its Fn::If."""
-    if not _is_intrinsic(value):
+    if not is_intrinsic(value):
         yield value, place
     elif isinstance(branches := value.get("Fn::If"), list):
         for position, branch in enumerate(branches[1:], 1):
@@ -157,17 +75,17 @@ def _object(rows: list[Json], given: Json, place: Place) -> Mistakes:
     by_name = {row["name"].lower(): row for row in rows}
     seen, present = set(), set()
     for key, value in given.items():
-        if row := by_name.get(_trimmed(str(key)).lower()):
+        if row := by_name.get(trimmed(str(key)).lower()):
             if row["name"] in seen and not _is_blank(value, perhaps=True):
                 yield [*place, key], "is given twice"
             seen.add(row["name"])
             if not _is_absent(row, value):
                 present.add(row["name"])
             yield from _property(row, value, [*place, key])
-        elif not _is_function(key):
+        elif not is_function(key):
             usable = (each["name"] for each in rows if each["type"] != "refused")
-            yield [*place, key], f"is not a known property{_suggestion(str(key), usable)}"
-    if not any(map(_is_function, given)):  # A transform or a loop may add any member.
+            yield [*place, key], f"is not a known property{suggestion(str(key), usable)}"
+    if not any(map(is_function, given)):  # A transform or a loop may add any member.
         missing = (row["name"] for row in rows if row.get("required") and row["name"] not in present)
         yield from ((place, f"needs {name}") for name in missing)
 
@@ -179,7 +97,7 @@ def _property(row: Json, given: Any, start: Place) -> Mistakes:
         if _is_absent(row, value):
             continue
         if row["type"] == "refused":
-            if not _is_blank(value, perhaps=True) and _trimmed(str(value)).lower() != "false":
+            if not _is_blank(value, perhaps=True) and trimmed(str(value)).lower() != "false":
                 yield place, f"cannot be used: {row['doc']}"
         elif row.get("list"):
             yield from _list(row, value, place)
@@ -217,7 +135,7 @@ def _one(row: Json, value: Any, place: Place) -> Mistakes:
 def _scalar_mistake(row: Json, value: Any) -> str | None:
     if isinstance(value, dict | list):
         return "must be a single value"
-    text = str(value) if row.get("verbatim") else _trimmed(str(value))
+    text = str(value) if row.get("verbatim") else trimmed(str(value))
     if "{{resolve:ssm:" in text:  # CloudFormation resolves this one kind before it sends the event.
         return None
     if "{{resolve:" in text:

@@ -1,0 +1,1 @@
+"""The cfn-lint rules of cfn-bluegreen, which ../bluegreen_rules.py hands to cfn-lint."""
