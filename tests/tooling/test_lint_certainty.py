@@ -86,6 +86,9 @@ def test_another_providers_deployment_gets_no_warning(template):
 
 
 def test_a_network_mode_and_a_target_type_that_one_condition_chooses(template):
+    first = {"Type": "Custom::InitialValue", "Properties": {"Value": {"Ref": "BlueTargetGroup"}}}
+    template["Resources"]["First"] = first
+    properties(template, "Service")["LoadBalancers"][0]["TargetGroupArn"] = {"Ref": "First"}
     properties(template, "TaskDefinition")["NetworkMode"] = either("BlueGreen", "awsvpc", "bridge")
     properties(template, "BlueTargetGroup")["TargetType"] = either("BlueGreen", "ip", "instance")
     properties(template, "GreenTargetGroup")["TargetType"] = either("Rolling", "instance", "ip")
@@ -146,6 +149,15 @@ def test_what_can_change_on_a_native_service(template, count, source):
     template["Resources"]["Nested"] = {"Type": "AWS::CloudFormation::Stack"}
     properties(template, "Service").update(DesiredCount=count, Cluster={"Ref": "Given"})
     assert_finds(template, *([f"W9508 A change of {source} can fail"] if source else []))
+
+
+def test_a_target_group_that_a_parameter_can_replace(template):
+    properties(template, "BlueTargetGroup")["HealthCheckPath"] = {"Ref": "Other"}
+    assert_finds(template)
+    properties(template, "BlueTargetGroup")["Port"] = {"Ref": "Given"}
+    assert_finds(
+        template, "W9508 A change of Given can fail the update of Service, through its LoadBalancers"
+    )
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,11 @@ from ._wiring import (
 TARGET_TYPES = {"awsvpc": "ip", "bridge": "instance", "host": "instance"}
 # A change to one of these replaces the service, or takes it away from CodeDeploy.
 NOT_UPDATED = ("Cluster", "DeploymentController", "LaunchType", "Role", "SchedulingStrategy", "ServiceName")
+# A change to one of these gives the resource a new id. So does VpcId, but that makes another stack of it.
+REPLACED_BY = {
+    TARGET_GROUP: ("IpAddressType", "Name", "Port", "Protocol", "ProtocolVersion", "TargetType"),
+    "AWS::EC2::SecurityGroup": ("GroupDescription", "GroupName"),
+}
 UNVERSIONED_SSM_REFERENCE = re.compile(r"\{\{resolve:ssm:[^:{}]+\}\}")
 
 
@@ -40,7 +45,7 @@ class ChangingTaskDefinition(Trap):
             yield (
                 (name, "Properties", "TaskDefinition"),
                 f"A change of {sources} will fail the update of {name}. Pass it through a {INITIAL_VALUE} "
-                f"and release with {DEPLOYMENT}, or use {SERVICE}. {MOVING} for that type",
+                f"and release with {DEPLOYMENT}, or use {SERVICE}. {MOVING}",
             )
 
 
@@ -58,7 +63,7 @@ class ChangingSetting(Trap):
                 yield (
                     (name, "Properties", key),
                     f"A change of {sources} can fail the update of {name}, through its {key}. Pass the value "
-                    f"through a {INITIAL_VALUE}, or use {SERVICE}. {MOVING} for that type",
+                    f"through a {INITIAL_VALUE}, or use {SERVICE}. {MOVING}",
                 )
 
 
@@ -106,7 +111,11 @@ class ServiceName(Trap):
 
 def _changing(wiring: Wiring, value: Any) -> str:
     """What can give the value a new result with no edit to it, as words for a message."""
-    sources = [each for each in sorted(wiring.inputs(value)) if _can_change(wiring, each)]
+    inputs = wiring.inputs(value)
+    for name in inputs.intersection(wiring.of_type(*REPLACED_BY)):
+        resource = wiring.resources[name]
+        inputs |= wiring.inputs([properties_of(resource).get(key) for key in REPLACED_BY[resource["Type"]]])
+    sources = [each for each in sorted(inputs) if _can_change(wiring, each)]
     return " or ".join(sources + UNVERSIONED_SSM_REFERENCE.findall(str(value)))
 
 

@@ -13,7 +13,7 @@ from ._wiring import Wiring
 Finding = tuple[tuple[str, ...], str]
 Findings = Iterator[Finding]
 
-MOVING = "A deployed stack needs the steps in docs/how-to/move-a-native-stack.md"
+MOVING = "To change the type of a deployed resource, follow docs/how-to/move-a-native-stack.md"
 
 
 class Trap(CloudFormationLintRule):
