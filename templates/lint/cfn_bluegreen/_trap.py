@@ -30,7 +30,7 @@ class Trap(CloudFormationLintRule):
         raise NotImplementedError
 
     def match(self, cfn: Template) -> list[RuleMatch]:
-        wiring = Wiring(cfn)
+        wiring = _wiring_of(cfn)
         found: list[Finding] = []
         for name in wiring.of_type(*self.types):
             for findings in wiring.conditions.explore(functools.partial(self._attempt, wiring, name)):
@@ -40,3 +40,9 @@ class Trap(CloudFormationLintRule):
     def _attempt(self, wiring: Wiring, name: str, choices: Choices) -> list[Finding]:
         chosen = wiring.under(choices)
         return list(self.check(chosen, name)) if chosen.exists(name) else []
+
+
+@functools.lru_cache(maxsize=1)
+def _wiring_of(cfn: Template) -> Wiring:
+    """cfn-lint runs every rule on one template before it goes on to the next."""
+    return Wiring(cfn)
