@@ -23,6 +23,8 @@ class CannedAws:
     def __init__(self, switchboard: Switchboard, recording: Recording, folder: Path) -> None:
         self.on_request: Callable[[], object] = lambda: None
         """Runs while the client waits for a reply."""
+        self.latency = 0.0
+        """The seconds by which each AWS reply is held back."""
         self._recording = recording
         self._replies = dict(recording.exchanges)
         self._calls: list[Call] = []
@@ -71,6 +73,8 @@ class CannedAws:
 
     def _reply(self, request: Request, client: socket.socket) -> None:
         self.on_request()
+        if self.latency:
+            time.sleep(self.latency)
         self._calls.append(call_in(request))
         signed = request.headers.get("authorization", "").startswith("AWS4-HMAC-SHA256 ")
         respond(client, self._replies.get(self._calls[-1], Response(400)) if signed else Response(403))

@@ -1,4 +1,4 @@
-"""The layer beside its peers: cold start, warm event and peak memory."""
+"""The layer beside its peers: cold start with and without a network's delay, warm event and peak memory."""
 
 import platform
 import shutil
@@ -18,6 +18,9 @@ from limits import memory
 from localaws.account import PACKAGE, ROOT, unpack
 
 WARM_EVENTS = 6
+LATENCY_MS = 20
+FIGURES = ("cold", "cold_with_latency", "warm", "memory")
+PEERS = ROOT / "build/bench"
 PYTHON_PEER = [sys.executable, str(ROOT / "tests/bench/peers/handler.py")]
 
 
@@ -26,6 +29,7 @@ class Entrant:
     name: str
     command: list[str]
     cold: list[float] = field(default_factory=list)
+    cold_with_latency: list[float] = field(default_factory=list)
     warm: list[float] = field(default_factory=list)
     memory: list[float] = field(default_factory=list)
 
@@ -33,12 +37,7 @@ class Entrant:
 def race(runs: int, folder: Path) -> None:
     recording = record()
     ours = Entrant("cfn-bluegreen", [str(unpack(PACKAGE, folder))])
-    node = shutil.which("node") or "node"
-    node_version = subprocess.check_output([node, "--print", "process.versions.node"], text=True).strip()
-    peers = [
-        Entrant(f"Node {node_version}, SDK v3", [node, str(ROOT / "build/bench/handler.cjs")]),
-        Entrant(f"Python {platform.python_version()}, boto3", PYTHON_PEER),
-    ]
+    peers = _peers()
     entrants = [ours, *peers]
     with closing(Switchboard()) as switchboard:
         aws = CannedAws(switchboard, recording, folder)
@@ -52,8 +51,21 @@ def race(runs: int, folder: Path) -> None:
 
     print(f"One Create of a deployment group: {len(recording.exchanges)} AWS calls, none of them repeated.")
     print(f"TLS with {roots} trusted roots. Medians of {runs} interleaved runs, with the least and the most.")
-    print_table(("", "Cold ms", "Warm ms", "Peak PSS MiB"), [_row(entrant) for entrant in entrants])
+    headings = ("Handler", "Cold ms", f"Cold ms, {LATENCY_MS} ms a request", "Warm ms", "Peak PSS MiB")
+    leads = ["The best peer's figure over ours", *(f"{_lead(ours, peers, each):.2f}" for each in FIGURES)]
+    print_table(headings, [*map(_row, entrants), leads])
     print(*(f"{figure}={_lead(ours, peers, figure):.1f}" for figure in ("cold", "memory", "warm")))
+
+
+def _peers() -> list[Entrant]:
+    node, go_peer = shutil.which("node") or "node", str(PEERS / "handler-go")
+    node_version = subprocess.check_output([node, "--print", "process.versions.node"], text=True).strip()
+    go_version = subprocess.check_output(["go", "version", go_peer], text=True).rpartition(" go")[2].strip()
+    return [
+        Entrant(f"Go {go_version}, SDK v2", [go_peer]),
+        Entrant(f"Node {node_version}, SDK v3", [node, str(PEERS / "handler.cjs")]),
+        Entrant(f"Python {platform.python_version()}, boto3", PYTHON_PEER),
+    ]
 
 
 def run_once(entrant: Entrant, sandbox: Sandbox, aws: CannedAws) -> None:
@@ -73,9 +85,15 @@ def run_once(entrant: Entrant, sandbox: Sandbox, aws: CannedAws) -> None:
         entrant.warm.append(median(milliseconds_to_answer() for _ in range(WARM_EVENTS)))
     entrant.memory.append(max(samples) / memory.MIB)
 
+    aws.latency = LATENCY_MS / 1000
+    with sandbox.running(entrant.command) as started:
+        sandbox.invoke(aws.event())
+        entrant.cold_with_latency.append((aws.answered_at() - started) * 1000)
+    aws.latency = 0
+
 
 def _row(entrant: Entrant) -> list[str]:
-    figures = (entrant.cold, entrant.warm, entrant.memory)
+    figures = (getattr(entrant, figure) for figure in FIGURES)
     return [entrant.name, *(f"{median(each):.1f} ({min(each):.1f}-{max(each):.1f})" for each in figures)]
 
 

@@ -35,9 +35,14 @@ def call_in(request: Request) -> Call:
 
 @functools.cache
 def _decode(target: str, body: bytes) -> Call:
-    parameters = json.loads(body) if target else dict(parse_qsl(body.decode()))
+    parameters = json.loads(body, object_hook=_without_false) if target else dict(parse_qsl(body.decode()))
     operation = target.partition(".")[2] or parameters["Action"]
     return Call(operation, json.dumps(parameters, sort_keys=True))
+
+
+def _without_false(members: Json) -> Json:
+    """Go's SDK leaves such members out, which means the same to AWS."""
+    return {name: value for name, value in members.items() if value is not False}
 
 
 def record() -> Recording:
