@@ -3,9 +3,11 @@
 #include "numbers.h"
 #include "state.h"
 
-/* So a task that stops, an alarm or somebody's stop is noticed within this time. */
 enum {
-    SECONDS_BETWEEN_LOOKS = 15
+    SECONDS_BETWEEN_LOOKS =
+        16, /* a task that stops, an alarm or somebody's stop is noticed within this time */
+    SECONDS_FOR_A_PLAIN_SHIFT =
+        2, /* after that, a look finds the canary, hook or approval that holds it up */
 };
 
 /* Pauses, in milliseconds. */
@@ -53,8 +55,10 @@ void pace_note_glance(struct run *run, const cJSON *task_set)
     const char *status = json_text(task_set, "status");
     const char *stage = text_format("%s %s", status, json_text(task_set, "stabilityStatus"));
     bool is_ready = text_equal(status, "PRIMARY") || json_is(task_set, "stabilityStatus", "STEADY_STATE");
-    if (is_ready && !text_equal(stage, pace->stage))
-        pace->expected_at = larger_of(pace->expected_at, run_now(run));
+    if (is_ready && !text_equal(stage, pace->stage)) {
+        pace->expected_at = run_now(run);
+        pace->next_look_at = smaller_of(pace->next_look_at, run_now(run) + SECONDS_FOR_A_PLAIN_SHIFT);
+    }
     pace->stage = stage;
     pace->all_tasks_run = json_int(task_set, "runningCount") >= json_int(task_set, "computedDesiredCount");
 
@@ -75,7 +79,7 @@ static long next_pause(const struct pace_state *pace, long now)
     if (!pace->expected_at)
         return WHILE_TASKS_START;
     if (now < pace->expected_at)
-        return 1000 * smaller_of(pace->expected_at - now, SECONDS_BETWEEN_LOOKS);
+        return 1000 * (pace->expected_at - now);
     /* What is overdue may be held up by a hook or an approval, so the pause is a quarter of the delay. */
     long overdue = 1000 * (now - pace->expected_at);
     return smaller_of(larger_of(overdue / 4, SHORTEST_WHEN_DUE), LONGEST_WHEN_DUE);
@@ -92,7 +96,9 @@ struct progress pace_after_look(struct run *run, const char *waiting_for)
 struct progress pace_after_glance(struct run *run)
 {
     const struct pace_state *pace = pace_state(run);
-    return with_pause_millis(again("%s", pace->waiting_for), next_pause(pace, run_now(run)));
+    long now = run_now(run);
+    long pause = smaller_of(next_pause(pace, now), 1000 * (pace->next_look_at - now));
+    return with_pause_millis(again("%s", pace->waiting_for), pause);
 }
 
 const char *pace_waiting_for(struct run *run)
