@@ -1,11 +1,11 @@
-"""Counts the AWS calls for each event of each type, in one stack's plain life on the local AWS."""
+"""Counts the AWS calls for each event of each type, in the plain lives of two stacks on the local AWS."""
 
 import json
 from collections import defaultdict
 
 from bench.recording import PAGE_SIZE
 from bench.table import print_table
-from localaws.account import RELEASED_EXAMPLES, SURROUNDINGS, LocalAws
+from localaws.account import EXAMPLES, RELEASED_EXAMPLES, SURROUNDINGS, LocalAws
 from localaws.gateway.journal import Call
 from localaws.stack.responses import Request
 from localaws.stack.template import Json, load_template
@@ -19,9 +19,10 @@ def count_calls() -> None:
     def note(call: Call) -> None:
         calls[aws.requests[-1]].append(call)  # The stack engine sends one event at a time.
 
-    with LocalAws(page_size=PAGE_SIZE) as aws:
+    with LocalAws(page_size=PAGE_SIZE, provider_parameters={"TaskRoleArns": "*"}) as aws:
         aws.gateway.inject("before", always=True, run=note)
         _live_and_die(aws)
+        _release_a_service(aws)
         aws.verify()
 
     cells: dict[str, dict[str, str]] = defaultdict(dict)
@@ -34,7 +35,7 @@ def count_calls() -> None:
 
 
 def _live_and_die(aws: LocalAws) -> None:
-    stack = aws.create_stack(_every_type(aws.service_token), Image="web:1")
+    stack = aws.create_stack(_native_service_template(aws.service_token), Image="web:1")
     assert stack.status == "CREATE_COMPLETE", stack
     for change in (
         lambda: stack.update(CertificateArn=SURROUNDINGS["CertificateArn"] + "-renewed"),
@@ -49,8 +50,15 @@ def _live_and_die(aws: LocalAws) -> None:
     assert stack.delete().status == "DELETE_COMPLETE", stack
 
 
-def _every_type(token: str) -> Json:
-    """The Fargate example, with the two types that it lacks."""
+def _release_a_service(aws: LocalAws) -> None:
+    stack = aws.create_stack(EXAMPLES / "fargate.yaml", Image="web:1")
+    assert stack.update(Image="web:2").status == "UPDATE_COMPLETE", stack
+    aws.cloud.settle(aws.clock.advance)
+    assert stack.delete().status == "DELETE_COMPLETE", stack
+
+
+def _native_service_template(token: str) -> Json:
+    """The Fargate example on a native service, with a rule and a registration."""
     template = load_template(RELEASED_EXAMPLES / "fargate.yaml")
     resources = template["Resources"]
     listener = resources["ProductionListener"]["Properties"]
