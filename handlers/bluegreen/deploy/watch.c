@@ -88,8 +88,7 @@ static const struct error *expect_last_step(struct deploy *deploy, const cJSON *
     return NULL;
 }
 
-/* The command is logged apart from the wait, whose words also explain a timeout, when it would be too late.
- */
+/* The wait's words leave the command out: they also explain a timeout, after which it is too late. */
 static struct progress await_approval(struct deploy *deploy)
 {
     const char *id = deploy->watch->id;
@@ -162,7 +161,8 @@ struct progress await_health(void *subject)
     if (new_targets_are_healthy(watch, targets.body))
         return look_at_deployment(deploy);
     const struct error *error = check_new_targets(deploy, targets.body);
-    if (!error && !pace_is_look_due(deploy->run))
+    bool has_just_shifted = deploy->deployment != NULL;
+    if (!error && !has_just_shifted && !pace_is_look_due(deploy->run))
         return pace_after_glance(deploy->run);
 
     /* If the deployment has failed, that is the better explanation. */
