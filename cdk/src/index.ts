@@ -1,0 +1,4 @@
+export * from './blue-green';
+export type { CustomProps } from './custom-props';
+export * from './generated';
+export * from './provider';

@@ -1,0 +1,1 @@
+"""The CDK package, installed from its tarball and run on the local AWS."""
