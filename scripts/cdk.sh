@@ -52,6 +52,7 @@ compile_cdk_package() {
     ln -s "$modules" "$workshop/node_modules"
     (cd "$workshop" && quietly "$modules/.bin/jsii" \
         --no-fix-peer-dependencies --silence-warnings reserved-word --fail-on-warnings)
+    rm "$workshop/lib/tsconfig.tsbuildinfo"
     mv "$workshop"/{.jsii,README.md,lib,package.json} "$CDK_COMPILED"
     echo "$sums" >"$CDK_COMPILED.sha256"
 }

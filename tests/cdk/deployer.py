@@ -47,9 +47,10 @@ class Deployer:
     def warnings(self) -> str:
         return "".join(value for name, value in self.stack.outputs.items() if "Warnings" in name).strip()
 
-    def create(self, app: str, name: str = "shop") -> Stack:
+    def create(self, app: str, name: str = "shop", **parameters: str) -> Stack:
         stack = self.stacks[name] = self.aws.cloudformation.new_stack(name)
-        assert stack.create(self.project.template(app, name)).status == "CREATE_COMPLETE", stack
+        stack.create(self.project.template(app, name), **parameters)
+        assert stack.status == "CREATE_COMPLETE", stack
         self.cloud.settle()
         return stack
 

@@ -145,6 +145,15 @@ def test_a_service_on_instances(make_aws, project):
     shop.release("instances-released", "web:2")
 
 
+def test_a_login_gets_its_secret_from_a_parameter(make_aws, project):
+    shop = Deployer(make_aws(), project)
+    shop.create("login", Secret="s3cret")
+    shop.watch("web:1", "LoadBalancerHttps")
+    shop.release("login-released", "web:2")
+    login = shop.cloud.elbv2.route(shop["LoadBalancerHttps"].physical_id).actions[0]
+    assert login["AuthenticateOidcConfig"]["ClientSecret"] == "s3cret"
+
+
 def test_the_generated_constructs_spell_properties_as_the_tables_do(make_aws, project):
     shop = Deployer(make_aws(), project)
     stack = shop.create("single-types")

@@ -5,7 +5,7 @@ import * as codedeploy from 'aws-cdk-lib/aws-codedeploy';
 import * as ecs from 'aws-cdk-lib/aws-ecs';
 import * as elbv2 from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 import { BlueGreen, BlueGreenProps, BlueGreenProvider, Migration } from 'cfn-bluegreen-cdk';
-import { CODE_DEPLOY, Shop } from './shop';
+import { CODE_DEPLOY, logIn, Shop } from './shop';
 import { Apps } from './stacks';
 
 type Sound = ReturnType<Shop['pair']> & { listener: elbv2.ApplicationListener };
@@ -49,14 +49,7 @@ export const MISTAKES: Apps = {
     provider: BlueGreenProvider.of(new Stack(shop.node.root, 'platform')),
   })),
   'secret-reference': soundBut((_, sound) => {
-    const url = 'https://login.example.test';
-    const action = elbv2.ListenerAction.authenticateOidc({
-      ...{ issuer: url, authorizationEndpoint: url, tokenEndpoint: url, userInfoEndpoint: url },
-      clientId: 'web',
-      clientSecret: SecretValue.secretsManager('login'),
-      next: elbv2.ListenerAction.forward([sound.blueTargetGroup]),
-    });
-    sound.listener.addAction('Login', { action });
+    sound.listener.addAction('Login', { action: logIn(SecretValue.secretsManager('login'), sound.blueTargetGroup) });
     return {};
   }),
   'two-places-for-a-setting': soundBut((shop, { service, ...blueGreenDeploymentConfig }) => ({

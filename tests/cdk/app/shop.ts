@@ -1,11 +1,19 @@
 /** Ordinary L2 constructs, from which the stacks of the tests are put together. */
 
-import { App, Stack } from 'aws-cdk-lib';
+import { App, SecretValue, Stack } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as ecs from 'aws-cdk-lib/aws-ecs';
 import * as elbv2 from 'aws-cdk-lib/aws-elasticloadbalancingv2';
 
 export const CODE_DEPLOY = { deploymentController: { type: ecs.DeploymentControllerType.CODE_DEPLOY } };
+export const CERTIFICATE = { certificateArn: 'arn:aws:acm:us-east-1:111122223333:certificate/first' };
+
+export function logIn(clientSecret: SecretValue, group: elbv2.IApplicationTargetGroup): elbv2.ListenerAction {
+  const url = 'https://login.example.test';
+  const endpoints = { issuer: url, authorizationEndpoint: url, tokenEndpoint: url, userInfoEndpoint: url };
+  const next = elbv2.ListenerAction.forward([group]);
+  return elbv2.ListenerAction.authenticateOidc({ ...endpoints, clientId: 'web', clientSecret, next });
+}
 
 export class Shop extends Stack {
   readonly vpc = ec2.Vpc.fromVpcAttributes(this, 'Vpc', {

@@ -1,6 +1,6 @@
 /** Each version of each stack that the tests deploy. */
 
-import { App, CfnOutput, Duration, Stack, Tags } from 'aws-cdk-lib';
+import { App, CfnOutput, CfnParameter, Duration, SecretValue, Stack, Tags } from 'aws-cdk-lib';
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as codedeploy from 'aws-cdk-lib/aws-codedeploy';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
@@ -12,7 +12,7 @@ import * as logs from 'aws-cdk-lib/aws-logs';
 import * as sns from 'aws-cdk-lib/aws-sns';
 import { BlueGreen, BlueGreenProvider, CfnBlueGreenListener, Migration } from 'cfn-bluegreen-cdk';
 import { FirstStack, registerServers, releaseCarefully } from './page';
-import { CODE_DEPLOY, Shop } from './shop';
+import { CERTIFICATE, CODE_DEPLOY, logIn, Shop } from './shop';
 
 export type Apps = Record<string, (app: App) => unknown>;
 
@@ -98,6 +98,15 @@ function instanceShop(app: App, image: string): void {
   });
 }
 
+function loginShop(app: App, image: string): void {
+  const shop = new Shop(app);
+  const web = shop.pair('Web', image);
+  const secret = SecretValue.cfnParameter(new CfnParameter(shop, 'Secret', { noEcho: true }));
+  const defaultAction = logIn(secret, web.blueTargetGroup);
+  const listener = shop.loadBalancer.addListener('Https', { port: 443, certificates: [CERTIFICATE], defaultAction });
+  new BlueGreen(shop, 'BlueGreen', { ...web, listener });
+}
+
 function singleTypes(app: App): void {
   const shop = new Shop(app);
   registerServers(shop, shop.group('ServerGroup'));
@@ -108,7 +117,7 @@ function singleTypes(app: App): void {
     loadBalancerArn: shop.loadBalancer.loadBalancerArn,
     port: 443,
     protocol: 'HTTPS',
-    certificates: [{ certificateArn: 'arn:aws:acm:us-east-1:111122223333:certificate/first' }],
+    certificates: [CERTIFICATE],
     defaultActions: [
       {
         type: 'authenticate-cognito',
@@ -179,6 +188,8 @@ export const STACKS: Apps = {
   'network-released': (app) => networkShop(app, 'web:2'),
   instances: (app) => instanceShop(app, 'web:1'),
   'instances-released': (app) => instanceShop(app, 'web:2'),
+  login: (app) => loginShop(app, 'web:1'),
+  'login-released': (app) => loginShop(app, 'web:2'),
   'single-types': singleTypes,
 
   native: (app) => deployedShop(app, 'web:1'),
