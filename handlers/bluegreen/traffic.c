@@ -65,13 +65,17 @@ static bool is_as_seen(struct route_write write, const cJSON *present)
     return json_alike(write.seen, present);
 }
 
-static void record(struct run *run, const struct pair *pair, const cJSON *route, const cJSON *actions,
-                   bool is_certain)
+/* Logs the write, and notes it for traffic_confirm. */
+static void record_write(struct run *run, const struct pair *pair, const cJSON *route, const cJSON *actions,
+                         bool is_certain)
 {
     const cJSON *before = route_actions(route);
+    const char *went = "may have gone";
+    if (is_certain)
+        went = "went";
     if (!json_alike(forward_entries(before), forward_entries(actions)))
-        run_note(run, "%s %s from %s to %s", route_title(route), is_certain ? "went" : "may have gone",
-                 forward_summary(before), forward_summary(actions));
+        run_note(run, "%s %s from %s to %s", route_title(route), went, forward_summary(before),
+                 forward_summary(actions));
     if (!pair_is_in_actions(pair, actions))
         return;
     cJSON *note = note_write(run, pair, route_address(route));
@@ -111,7 +115,7 @@ struct progress traffic_write(struct run *run, const struct pair *pair, struct r
 
     error = route_modify(run->aws, write.address, write.actions, write.changes);
     if (!error || error->kind == ERROR_UNCERTAIN)
-        record(run, pair, route.body, write.actions, !error);
+        record_write(run, pair, route.body, write.actions, !error);
     return done_unless(error);
 }
 
@@ -191,6 +195,9 @@ static struct progress correct(struct run *run, struct pair *pair, const cJSON *
     }
     if (!is_wrong || !pair->service)
         return done();
+    struct progress progress = await_agreement(run, pair);
+    if (!is_done(progress))
+        return progress;
 
     run_note(run, "%s is corrected: a deployment moved the traffic while it was being written",
              route_title(route));

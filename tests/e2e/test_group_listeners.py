@@ -11,7 +11,9 @@ REDIRECT = [
 
 
 def plain(actions):
-    return like("Production", ["Blue", "Green"], Protocol="HTTP", Port=80, Certificates=None, DefaultActions=actions)
+    return like(
+        "Production", ["Blue", "Green"], Protocol="HTTP", Port=80, Certificates=None, DefaultActions=actions
+    )
 
 
 def trigger(name, topic, region="us-east-1"):
@@ -68,7 +70,9 @@ def test_two_production_listeners_are_refused_with_a_way_out_that_works(make_aws
 
 def test_a_production_listener_without_the_pair_is_named(make_aws):
     info = balancing(production="Plain", test=None)
-    site = ExistingStack(make_aws(), Association=None, Plain=plain(REDIRECT), Group={"LoadBalancerInfo": info})
+    site = ExistingStack(
+        make_aws(), Association=None, Plain=plain(REDIRECT), Group={"LoadBalancerInfo": info}
+    )
     assert site.stack.ref("Plain").rpartition(":")[2] in site.warnings("Group")
     assert "forwards to neither" in site.warnings("Group")
 

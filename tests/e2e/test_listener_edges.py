@@ -29,10 +29,16 @@ def test_a_forward_to_a_group_that_leaves_the_pair_is_refused(aws):
     assert "still forwards to" in stack.reason("Listener")
 
 
-def test_a_mistyped_service_is_warned_of(aws):
+def test_a_mistyped_service_is_refused_in_an_update_and_warned_of_in_a_new_rule(aws):
     site = RoutedService(aws)
-    site.edit("Rule", ECSService={"ClusterName": "main", "ServiceName": "wbe"})
-    assert "main/wbe was not found" in site.warnings("Rule")
+    mistyped = {"ECSService": {"ClusterName": "main", "ServiceName": "wbe"}}
+    assert site.failed_edit("Rule", **mistyped) == []
+    assert "gives that pair to main/wbe" in site.stack.reason("Rule")
+
+    resources = site.stack.template["Resources"]
+    template = site.stack.template | {"Resources": resources | {"Another": dict(resources["Rule"])}}
+    site.update(edited(template, Another={"Priority": 20, **mistyped}))
+    assert "main/wbe was not found" in site.warnings("Another")
 
 
 def remove_rule(stack, policy):

@@ -307,5 +307,7 @@ def test_a_new_certificate_is_waited_for_but_not_for_ever(make_aws):
 
     site.aws.cloud.switches = Switches(new_certificate_lag_seconds=3600)
     began = site.aws.clock.now()
-    site.failed_edit("Listener", Certificates=[{"CertificateArn": NEW_CERTIFICATE[0]["CertificateArn"] + "x"}])
+    site.failed_edit(
+        "Listener", Certificates=[{"CertificateArn": NEW_CERTIFICATE[0]["CertificateArn"] + "x"}]
+    )
     assert "CertificateNotFound" in site.stack.reason("Listener") and site.aws.clock.now() - began < 240

@@ -45,8 +45,7 @@ static struct progress await_free_group(struct request *req, const cJSON *group)
     return again("deployment %s to end before LoadBalancerInfo changes", deployment_id(blocking.deployment));
 }
 
-/* CodeDeploy leaves the idle group in an action at weight 0, and refuses the action once that is a third
- * group. */
+/* CodeDeploy keeps the idle group at weight 0, yet refuses an action that names a group outside the pair. */
 static struct progress remove_departed_entries(struct run *run, const cJSON *old_pair,
                                                const struct pair *pair, const cJSON *route)
 {
@@ -71,11 +70,13 @@ static struct progress detach_departed(struct request *req, const cJSON *group, 
         TEXTS(group_production_listener(wanted), text_or(group_test_listener(wanted), NULL));
     for (; *listener; listener++) {
         struct reply routes = routes_unless_gone(req->aws, *listener);
-        struct progress progress = done_unless(routes.error);
-        for (const cJSON *route = json_first(routes.body); route && is_done(progress); route = route->next)
-            progress = remove_departed_entries(req->run, old_pair, pair, route);
-        if (!is_done(progress))
-            return progress;
+        if (routes.error)
+            return failed(routes.error);
+        json_each(route, routes.body) {
+            struct progress progress = remove_departed_entries(req->run, old_pair, pair, route);
+            if (!is_done(progress))
+                return progress;
+        }
     }
     return done();
 }
