@@ -10,7 +10,7 @@ static struct aws client(void)
     return aws;
 }
 
-static const struct error *write_once(void)
+static const struct error *modify_rule(void)
 {
     struct aws aws = client();
     return aws_call_once(&aws, AWS_ELB, "ModifyRule", NULL).error;
@@ -19,7 +19,7 @@ static const struct error *write_once(void)
 TEST(a_throttled_write_is_left_for_the_step_loop_to_sit_out)
 {
     script_xml_error("ModifyRule", 400, "Throttling");
-    const struct error *error = write_once();
+    const struct error *error = modify_rule();
     assert_true(error_has_kind(error, ERROR_UNAVAILABLE) && error->is_throttling);
     assert_int_equal(script_count("ModifyRule"), 1);
 }
@@ -29,7 +29,7 @@ TEST(a_write_that_got_no_answer_calls_for_another_look)
     script_outage("ModifyRule", HTTP_NOT_SENT);
     script_outage("ModifyRule", HTTP_BROKEN);
     for (long sent = 1; sent <= 2; sent++) {
-        assert_true(error_has_kind(write_once(), ERROR_UNCERTAIN));
+        assert_true(error_has_kind(modify_rule(), ERROR_UNCERTAIN));
         assert_int_equal(script_count("ModifyRule"), sent);
     }
 }
@@ -37,7 +37,7 @@ TEST(a_write_that_got_no_answer_calls_for_another_look)
 TEST(a_refusal_stays_final)
 {
     script_xml_error("ModifyRule", 400, "ValidationError");
-    assert_true(error_has_kind(write_once(), ERROR_FINAL));
+    assert_true(error_has_kind(modify_rule(), ERROR_FINAL));
 }
 
 static const struct error *object(void *reason)

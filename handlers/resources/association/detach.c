@@ -114,8 +114,7 @@ static struct progress detach_from_route(struct detaching *detaching, const cJSO
     return done();
 }
 
-/* Once the claim is dropped nothing looks at the listener again, so two reads have to agree on what is there.
- */
+/* Nothing looks at the listener again once the claim is dropped, so two reads have to agree. */
 static struct progress read_routes(struct detaching *detaching, const char *listener)
 {
     if (json_member(detaching->routes, listener))
