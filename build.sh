@@ -29,6 +29,7 @@ source scripts/bench.sh
 source scripts/release.sh
 source scripts/cdk.sh
 source scripts/deploy.sh
+source scripts/trial.sh
 source scripts/lint.sh
 source scripts/test.sh
 
@@ -38,6 +39,8 @@ Usage: ./build.sh [COMMAND]
 
   [--arch x86_64|arm64]    Build the layer, dist/cfn-bluegreen-ARCH.zip (default x86_64)
   demo                     Run the example stack on a local stand-in for AWS; needs no account
+  trial [--region NAME] [--profile NAME] [--clean-up TRIAL]
+                           Run the demo's steps on your AWS account, clean up and report. It asks first
   deploy --bucket NAME [--arch ARCH] [--stack NAME] [Parameter=Value ...]
                            Build the layer and install the provider. Takes the options of ./install.sh --help
   release                  Build dist/cfn-bluegreen-VERSION.tar.gz, which installs without a compiler,
@@ -89,8 +92,9 @@ prepare_layer_and_tools() {
 }
 
 command_demo() {
+    no_arguments demo "$@"
     prepare_layer_and_tools
-    run_harness python -m demo "$@"
+    run_harness python -m demo
 }
 
 command_dev() {
@@ -111,7 +115,7 @@ command_generate() {
 case ${1:-} in
 -h | --help | help) show_help ;;
 "" | -*) command_layer "$@" ;;
-bench | check | demo | deploy | dev | fuzz | generate | lint | release | test)
+bench | check | demo | deploy | dev | fuzz | generate | lint | release | test | trial)
     if [[ ${2:-} == -h || ${2:-} == --help ]]; then show_help; else "command_$1" "${@:2}"; fi
     ;;
 *) misuse "unknown command '$1'" ;;

@@ -23,7 +23,8 @@ def build_sh(*arguments, folder=ROOT, **options):
 def test_help_names_every_command():
     result = build_sh("--help")
     assert result.returncode == 0
-    for command in ("demo", "deploy", "release", "check", "test", "lint", "fuzz", "bench", "dev", "generate"):
+    commands = ("demo", "trial", "deploy", "release", "check", "test", "lint", "fuzz", "bench", "dev")
+    for command in (*commands, "generate"):
         assert f"\n  {command} " in result.stdout
 
 
@@ -35,6 +36,10 @@ def test_help_names_every_command():
         ("--arch", "--arch needs a value"),
         ("--arch riscv", "--arch is x86_64 or arm64, not 'riscv'"),
         ("lint all", "lint takes no argument, but got 'all'"),
+        ("demo --fast", "demo takes no argument, but got '--fast'"),
+        ("trial --yes", "unknown argument '--yes'"),
+        ("trial --region", "--region needs a value"),
+        ("trial --clean-up=production", "--clean-up takes a trial's name"),
         ("check", "check needs a template"),
         ("check /missing.yaml", "there is no file '/missing.yaml'"),
         ("fuzz 0", "fuzz takes a number of seconds, not '0'"),
