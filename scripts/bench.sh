@@ -1,6 +1,7 @@
 # The benchmark, and the Node and Go handlers that it compares with.
 
 PEERS=build/bench
+GO_TOOLS=$PWD/.tools/go
 
 build_node_peer() {
     local source=tests/bench/peers
@@ -21,10 +22,20 @@ build_go_peer() {
         quietly go build -ldflags='-s -w' -o "$PEERS/handler-go" tests/bench/peers/handler.go
 }
 
+# conda-forge has the Go of today, and Debian 12 one of 2022.
+need_go() {
+    if ! uses_conda; then
+        have go || need_packages golang-go
+        return
+    fi
+    need_tools conda "$GO_TOOLS" scripts/tools/go-conda.txt
+    PATH=$GO_TOOLS/bin:$PATH
+}
+
 start_peer_builds() {
     have node || need_packages nodejs
     have npm || need_packages npm
-    have go || need_packages golang-go
+    need_go
     need_packages golang-github-aws-aws-sdk-go-v2-dev
     start_job node-peer build_node_peer
     start_job go-peer build_go_peer

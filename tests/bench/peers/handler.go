@@ -5,8 +5,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/codedeploy"
 	deploytypes "github.com/aws/aws-sdk-go-v2/service/codedeploy/types"
@@ -54,7 +52,7 @@ type request struct {
 }
 
 type provider struct {
-	http           *http.Client
+	http           aws.HTTPClient
 	cloudformation *cloudformation.Client
 	codedeploy     *codedeploy.Client
 	ecs            *ecs.Client
@@ -88,24 +86,16 @@ func endpointOf(service, region string, _ ...any) (aws.Endpoint, error) {
 	return aws.Endpoint{URL: os.Getenv(variable), SigningRegion: region}, nil
 }
 
-// This starts sooner than config.LoadDefaultConfig, and all clients share one reading of the CA bundle.
+// As in the other peers, the SDK finds the region, the credentials and AWS_CA_BUNDLE by itself.
 func newProvider() provider {
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(must(os.ReadFile(os.Getenv("AWS_CA_BUNDLE"))))
-	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-	config := aws.Config{
-		Region: os.Getenv("AWS_REGION"),
-		Credentials: credentials.NewStaticCredentialsProvider(
-			os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN")),
-		HTTPClient:                  client,
-		EndpointResolverWithOptions: aws.EndpointResolverWithOptionsFunc(endpointOf),
-	}
+	endpoints := config.WithEndpointResolverWithOptions(aws.EndpointResolverWithOptionsFunc(endpointOf))
+	settings := must(config.LoadDefaultConfig(background, endpoints))
 	return provider{
-		http:           client,
-		cloudformation: cloudformation.NewFromConfig(config),
-		codedeploy:     codedeploy.NewFromConfig(config),
-		ecs:            ecs.NewFromConfig(config),
-		elb:            elb.NewFromConfig(config),
+		http:           settings.HTTPClient,
+		cloudformation: cloudformation.NewFromConfig(settings),
+		codedeploy:     codedeploy.NewFromConfig(settings),
+		ecs:            ecs.NewFromConfig(settings),
+		elb:            elb.NewFromConfig(settings),
 	}
 }
 
