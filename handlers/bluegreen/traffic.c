@@ -7,6 +7,10 @@
 #include "services/routes.h"
 #include "state.h"
 
+enum {
+    MOST_WRITES_IN_A_STEP = 100
+};
+
 struct traffic_state {
     /*
      * Each write that is yet to be checked:
@@ -56,6 +60,11 @@ void traffic_note_new_route(struct run *run, const struct pair *pair, const char
 bool traffic_has_unconfirmed_writes(struct run *run)
 {
     return !json_is_empty(traffic_state(run)->written);
+}
+
+bool traffic_has_written_enough(struct run *run)
+{
+    return json_count(traffic_state(run)->written, "") >= MOST_WRITES_IN_A_STEP;
 }
 
 static bool is_as_seen(struct route_write write, const cJSON *present)

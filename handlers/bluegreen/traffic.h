@@ -36,6 +36,8 @@ CHECKED struct progress traffic_remove_entry(struct run *run, const struct pair 
 void traffic_note_new_route(struct run *run, const struct pair *pair, const char *address,
                             const cJSON *actions);
 bool traffic_has_unconfirmed_writes(struct run *run);
+/* Whether a step with many routes to write should look again now, which frees its memory. */
+bool traffic_has_written_enough(struct run *run);
 /* Every step that may follow a write begins with this. Done when all that was written still holds. */
 CHECKED struct progress traffic_confirm(struct run *run, struct pair *pair);
 

@@ -175,8 +175,11 @@ struct progress attach_pair(struct request *req, struct pair *pair, const cJSON 
 
     /* Claims come first, so that the Delete after a crash finds what was done. */
     progress = done_unless(claim_listeners(req, pair, plan.untouched_before, listeners));
-    for (const struct edit *edit = plan.first; edit && is_done(progress); edit = edit->next)
+    for (const struct edit *edit = plan.first; edit && is_done(progress); edit = edit->next) {
         progress = carry_out(req, pair, edit);
+        if (traffic_has_written_enough(req->run))
+            break;
+    }
     if (!is_done(progress))
         return progress;
     return look_again();

@@ -24,6 +24,7 @@ struct detaching {
     enum claim least;
     struct pair pair;
     cJSON *routes;        /* by listener; a write ends the step, so they never go stale */
+    cJSON *confirmed;     /* the listeners whose routes have been read twice */
     bool is_not_shifting; /* as of this step */
 };
 
@@ -115,36 +116,38 @@ static struct progress detach_from_route(struct detaching *detaching, const cJSO
 }
 
 /* Nothing looks at the listener again once the claim is dropped, so two reads have to agree. */
-static struct progress read_routes(struct detaching *detaching, const char *listener)
+static struct progress confirm_routes(struct request *req, const char *listener, const cJSON *seen)
 {
-    if (json_member(detaching->routes, listener))
+    if (request_ends_stack(req))
         return done();
-    struct reply first = routes_unless_gone(detaching->req->aws, listener);
-    if (first.error)
-        return failed(first.error);
-    struct reply second = first;
-    if (!request_ends_stack(detaching->req))
-        second = routes_unless_gone(detaching->req->aws, listener);
-    if (second.error)
-        return failed(second.error);
-    if (!json_alike(first.body, second.body))
-        return again("%s to stop changing", arn_resource(listener));
-    json_set(detaching->routes, listener, second.body);
-    return done();
+    struct reply routes = routes_unless_gone(req->aws, listener);
+    if (routes.error || text_equal(json_print(routes.body), json_print(seen)))
+        return done_unless(routes.error);
+    return again("%s to stop changing", arn_resource(listener));
 }
 
 static struct progress detach_from_listener(struct detaching *detaching, const char *listener,
                                             const char *group_arn)
 {
-    struct progress overall = read_routes(detaching, listener);
-    json_each(route, json_member(detaching->routes, listener)) {
+    struct reply routes = reply_of(json_member(detaching->routes, listener));
+    if (!routes.body) {
+        routes = routes_unless_gone(detaching->req->aws, listener);
+        json_set(detaching->routes, listener, routes.body);
+    }
+    struct progress overall = done_unless(routes.error);
+    json_each(route, routes.body) {
         struct progress progress = detach_from_route(detaching, route, group_arn);
         if (progress.kind == PROGRESS_CHANGED)
             overall = progress;
         else if (!is_done(progress))
             return progress;
+        if (traffic_has_written_enough(detaching->req->run))
+            break;
     }
-    return overall;
+    if (!is_done(overall) || json_has(detaching->confirmed, listener))
+        return overall;
+    json_push_text(detaching->confirmed, listener);
+    return confirm_routes(detaching->req, listener, routes.body);
 }
 
 static struct progress await_successors_claims(struct request *req, const struct claims *claims)
@@ -232,6 +235,7 @@ static struct progress detach(struct detaching detaching, const struct pair *kno
     if (has_nothing_to_detach(&detaching))
         return done();
     detaching.routes = json_object();
+    detaching.confirmed = json_list();
     if (known_pair) {
         detaching.pair = *known_pair;
     } else {
