@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -73,7 +74,10 @@ def bundle(tmp_path):
 @pytest.fixture
 def rehearse(make_aws, bundle, monkeypatch):
     """Afterwards it puts back the standard input and the signal handlers, which a trial takes over."""
-    monkeypatch.setenv("PATH", f"{ROOT}/scripts/tools/bin:{os.environ['PATH']}")
+    cli = bundle / "bin/aws"
+    cli.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m awscli "$@"\n')
+    cli.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{cli.parent}:{os.environ['PATH']}")
     monkeypatch.setattr(sys, "stdin", sys.stdin)
     with ExitStack() as cleanup:
         for each in INTERRUPTIONS:

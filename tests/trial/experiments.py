@@ -35,7 +35,7 @@ class Experiments:
         self._service, self._visitor = player.service, player.visitor
 
     def run(self) -> None:
-        """One may break off, and the others still run."""
+        """One may break off, for instance at a reply that lacks a member, and the others still run."""
         for title, topic, experiment in [
             ("write the deployment group, without its test listener", Topic.GROUP_WRITE, self._write_group),
             ("deploy, and stop that with a rollback", Topic.ROLLBACK, self._deploy_and_stop),
@@ -47,8 +47,8 @@ class Experiments:
             try:
                 self._player.await_no_deployment()
                 experiment()
-            except (ClientError, Failure) as error:
-                self._answers.note(topic, f"The experiment broke off: {error}")
+            except (ClientError, Failure, KeyError) as error:
+                self._answers.note(topic, f"The experiment broke off: {error!r}")
 
     def _write_group(self) -> None:
         self._point("ProductionListener", self._service.live_colour())
@@ -58,7 +58,7 @@ class Experiments:
 
     def _deploy_and_stop(self) -> None:
         answers, old_colour = self._answers, self._service.live_colour()
-        deployment_id = self._deploy()
+        old_task_set, deployment_id = self._service.primary()["id"], self._deploy()
         listed = self._account.codedeploy.list_deployments(
             **self._service.group, includeOnlyStatuses=["Created", "Queued", "InProgress"]
         )
@@ -71,7 +71,7 @@ class Experiments:
         answers.note(Topic.ROLLBACK, f"At first `rollbackInfo` is {rollback_info}.")
         self._ask_for_appspec(first_look.get("revision", {}))
 
-        if error := self._await_shift(deployment_id, old_colour):
+        if error := self._await_shift(deployment_id, old_colour, old_task_set):
             raise Failure(error)
         is_set = self._visitor.sees(
             lambda: describe().get("instanceTerminationWaitTimeStarted"), SECONDS_TO_WATCH
@@ -117,10 +117,10 @@ class Experiments:
         self._visitor.wait(SECONDS_TO_WATCH)  # The group may not show a rollback that has only just begun.
 
     def _test_on_idle(self) -> None:
-        live = self._service.live_colour()
+        live, old_task_set = self._service.live_colour(), self._service.primary()["id"]
         self._set_test_listener(is_named=True)
         self._attach_to_test_listener(OTHER_COLOUR[live])
-        error = self._await_shift(self._deploy(), live)
+        error = self._await_shift(self._deploy(), live, old_task_set)
         self._answers.note(Topic.IDLE_TEST_LISTENER, error or "The deployment shifted its traffic.")
 
     def _attach_to_test_listener(self, idle: str) -> None:
@@ -169,12 +169,12 @@ class Experiments:
     def _deploy(self) -> str:
         return self._service.deploy(self._service.primary()["taskDefinition"])
 
-    def _await_shift(self, deployment_id: str, old_colour: str) -> str:
+    def _await_shift(self, deployment_id: str, old_colour: str, old_task_set: str) -> str:
         """Gives the error of a deployment that ends before its termination wait."""
         describe = partial(self._service.deployment, deployment_id)
 
         def has_shifted() -> bool:
-            is_promoted = self._service.primary().get("externalId") == deployment_id
+            is_promoted = self._service.primary().get("id") != old_task_set
             return is_promoted and old_colour not in self._service.live_colour()
 
         self._visitor.wait_for(

@@ -18,7 +18,7 @@ from trial.experiments import Experiments
 from trial.observations import Observations
 from trial.player import Player
 from trial.report import Report, anonymous
-from trial.steps import STEPS
+from trial.steps import STEPS, Step
 
 EXPLAINED = (Failure, BotoCoreError, ClientError)
 INTERRUPTIONS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -104,14 +104,20 @@ class Trial:
             try:
                 self._player.play(step)
             except Failure:
-                with suppress(*EXPLAINED):  # The step's own failure is the one to report.
-                    self._observations.after_failed(step)
+                self._observe(self._observations.after_failed, step)
                 raise
-            self._observations.after(step)
+            self._observe(self._observations.after, step)
         self._report.status = self._player.show_status(self._program)
         self._player.begin("Experiments, for the questions that the steps leave open")
         Experiments(self._player, self._report.answers).run()
         say(f"-> {self._player.judge_requests()}")
+
+    def _observe(self, look: Callable[[Step], None], step: Step) -> None:
+        """A look that fails costs an answer, and not the trial."""
+        try:
+            look(step)
+        except (ClientError, KeyError) as error:
+            self._report.warnings.append(f'Not all was observed of "{step.title}": {error!r}')
 
     def _install_provider(self) -> None:
         say("\nInstall the provider")

@@ -47,7 +47,8 @@ def check_passed(rehearsal, column):
     assert [pair[column] for pair in ANSWERS if pair[column] not in observed] == []
     assert [pair[1 - column] for pair in ANSWERS if pair[1 - column] in observed] == []
     assert re.search(r"name both groups.*\n  \*\*It may", observed)
-    assert "broke off" not in report and "Under ECS's own blue/green" in unobserved
+    assert "broke off" not in report and "Not all was observed" not in report
+    assert "Under ECS's own blue/green" in unobserved
     assert all(question in report for question in open_questions())
     for words in (topic.value for topic in Topic):
         assert [words in question for question in open_questions()].count(True) == 1, words
