@@ -5,10 +5,9 @@ static const struct error *explain_ecs_denial(const struct error *error)
     if (!error_has_kind(error, ERROR_DENIED))
         return error;
     return error_explain(
-        error,
-        "The provider may write services and task definitions only when its parameter TaskRoleArns "
-        "is set, and covers their task and execution roles. To set it: ./install.sh --bucket NAME "
-        "'TaskRoleArns=ROLE_ARN,...'.");
+        error, "The provider may write services and task definitions only when its parameter TaskRoleArns "
+               "is set, and covers their task and execution roles. To set it: ./install.sh --bucket NAME "
+               "'TaskRoleArns=ROLE_ARN,...'.");
 }
 
 struct reply ecs_write(struct aws *aws, const char *operation, const cJSON *input)

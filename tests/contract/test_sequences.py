@@ -44,11 +44,11 @@ def test_an_update_that_keeps_its_id_is_followed_by_nothing(site, subject):
 @each_type("replacement")
 def test_after_a_replacement_the_old_resource_is_deleted(make_aws, switches, subject):
     fresh, site = (subject.site(make_aws(switches)) for _ in range(2))
+    fresh.apply(subject.replacement)
+    first, _ = created(site)
     if subject is SERVICE:
         fresh.send_traffic_elsewhere()
         site.send_traffic_elsewhere()
-    fresh.apply(subject.replacement)
-    first, _ = created(site)
     site.apply(subject.replacement)
     assert events(site, 1) == [("Update", first, "SUCCESS"), ("Delete", first, "SUCCESS")]
     assert differences(site.state(), fresh.state()) == []

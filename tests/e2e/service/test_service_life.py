@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.service.shop import DONE, ROLLED_BACK, TASK_ROLES, Shop, deployment, ref, starts_in
+from e2e.service.shop import DONE, TASK_ROLES, Shop, deployment, starts_in
 from localaws.stack.options import Options
 from localaws.switches import Switches
 

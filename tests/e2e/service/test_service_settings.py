@@ -76,7 +76,7 @@ def test_a_setting_for_new_tasks_is_written_and_then_deployed_with_what_is_live(
 @pytest.mark.parametrize(
     "edit",
     [{"EnableExecuteCommand": True}, {"AvailabilityZoneRebalancing": "DISABLED"}],
-    ids=lambda edit: [*edit][0],
+    ids=lambda edit: next(iter(edit)),
 )
 def test_a_setting_that_ecs_may_refuse_is_explained_and_holds_up_no_other(make_shop, edit):
     shop = make_shop(Switches(execute_command_is_updatable=False, rebalancing_is_updatable=False)).apply()
