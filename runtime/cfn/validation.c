@@ -165,12 +165,18 @@ static cJSON *read_property(struct reading *reading, const struct property *row,
 {
     if (is_absent(row, given))
         return read_absent(reading, row, path);
-    if (row->type != PROPERTY_REFUSED)
-        return row->flags & LIST ? read_list(reading, row, given, path) : read_one(reading, row, given, path);
-
-    if (!cJSON_IsFalse(given) && !text_equal_any_case(text_trim(json_text(given, "")), "false"))
-        mistakes_add(&reading->mistakes, path, "cannot be used: %s", row->doc);
-    return NULL;
+    if (row->type == PROPERTY_REFUSED) {
+        if (!cJSON_IsFalse(given) && !text_equal_any_case(text_trim(json_text(given, "")), "false"))
+            mistakes_add(&reading->mistakes, path, "cannot be used: %s", row->doc);
+        return NULL;
+    }
+    if (row->flags & LIST)
+        return read_list(reading, row, given, path);
+    cJSON *value = read_one(reading, row, given, path);
+    /* An object that only switches off what is refused says nothing, and so counts as absent. */
+    if (row->type == PROPERTY_OBJECT && !row->fallback && json_is_empty(value))
+        return NULL;
+    return value;
 }
 
 static const struct property *row_named(const struct property *table, const char *name)

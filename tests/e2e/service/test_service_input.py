@@ -75,7 +75,7 @@ def test_it_is_accepted_when_empty_or_switched_off():
         "VpcLatticeConfigurations": [],
         "DeploymentConfiguration": {"DeploymentCircuitBreaker": {"Enable": False, "Rollback": False}},
     }
-    assert isinstance(verdict(edit), dict)
+    assert verdict(edit) == verdict({})
 
 
 def test_what_the_cdk_writes_is_created_and_edited_and_later_deployed(shop):
