@@ -7,18 +7,21 @@
 #include "state.h"
 
 enum {
-    SECONDS_TO_CONFIRM_A_LOSS = 5
+    SECONDS_TO_CONFIRM_A_LOSS = 5,
+    SECONDS_FOR_A_LOSS_TO_SHOW = 15
 };
 
 struct logins_state {
-    cJSON *routes;  /* [{listener, address}] of those that had a login */
-    long missed_at; /* when one was first seen without it */
+    cJSON *routes;   /* [{listener, address}] of those that had a login */
+    long checked_at; /* when they were first looked at after the rollback */
+    long missed_at;  /* when one was first seen without it */
 };
 
 static struct logins_state *logins_state(struct run *run)
 {
     static const struct saved_field fields[] = {
         SAVED("routes", struct logins_state, routes),
+        SAVED("checkedAt", struct logins_state, checked_at),
         SAVED("missedAt", struct logins_state, missed_at),
         {0},
     };
@@ -79,6 +82,9 @@ struct progress logins_verify(struct run *run)
     if (open.error)
         return failed(error_explain(open.error, "The routes' logins could not be checked after a rollback."));
     if (json_is_empty(open.body)) {
+        /* A picture from before the rollback would show the logins too. */
+        if (logins_are_noted(run) && run_may_wait(run, &state->checked_at, SECONDS_FOR_A_LOSS_TO_SHOW))
+            return with_pause(again("the load balancer to show the routes' logins"), 5);
         *state = (struct logins_state){.routes = json_list()};
         return done();
     }

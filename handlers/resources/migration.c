@@ -29,7 +29,6 @@ static const struct {
     {"State.lookedAt", "launch", "lookedAt"},
     {"State.lastSeen", "launch", "lastSeen"},
     {"State.stillLiveAt", "launch", "stillLiveAt"},
-    {"State.refusedOnce", "launch", "refused"},
     {"State.vetted", "launch", "checked"},
     {"State.mayHaveLaunched", "launch", "mayHaveCreated"},
 

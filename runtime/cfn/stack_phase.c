@@ -45,6 +45,11 @@ static bool has_rollback_disabled(const cJSON *stack)
     return json_flag(stack, "DisableRollback") || json_flag(stack, "DeploymentConfig.DisableRollback");
 }
 
+static bool goes_forward(const char *status)
+{
+    return text_is_one_of(status, TEXTS("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "IMPORT_IN_PROGRESS"));
+}
+
 static bool begins_update_rollback(const char *status)
 {
     return text_equal(status, "UPDATE_ROLLBACK_IN_PROGRESS");
@@ -140,11 +145,32 @@ struct judgement phase_of_change(struct context *context, const cJSON *stack, st
     if (is_update && has_rollback_disabled(stack) &&
         text_is_one_of(status, TEXTS("UPDATE_IN_PROGRESS", "UPDATE_FAILED")))
         return phase_of_update_without_rollback(context, stack, prior);
-    if (text_is_one_of(status, TEXTS("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS", "IMPORT_IN_PROGRESS")))
+    if (goes_forward(status))
         return sure(STACK_FORWARD);
     if (is_update && text_contains(status, "ROLLBACK_IN_PROGRESS"))
         return phase_of_update_in_rollback(context, stack, prior);
     return doubtful(STACK_NOT_WAITING);
+}
+
+struct judgement phase_by_events(struct context *context)
+{
+    millis sent = sent_at(context);
+    if (!sent)
+        return sure(STACK_UNKNOWN);
+    struct reply events = stack_latest_events(&context->loop.aws, context->stack_id, sent - MINUTES(1));
+    if (events.error)
+        return sure(STACK_UNKNOWN);
+    /* CloudFormation records an event for the resource as it sends the request. */
+    if (stack_time(json_first(events.body), "Timestamp") + SURELY_LATER < sent)
+        return doubtful(STACK_UNKNOWN);
+
+    const cJSON *of_stack = json_find(events.body, "PhysicalResourceId", context->stack_id);
+    const cJSON *of_resource = json_find(events.body, "LogicalResourceId", context->request.logical_id);
+    if (of_stack && !goes_forward(json_text(of_stack, "ResourceStatus")))
+        return sure(STACK_NOT_WAITING);
+    if (begins_update_rollback(json_text(of_resource, "ResourceStatus")))
+        return sure(STACK_NOT_WAITING);
+    return sure(STACK_FORWARD);
 }
 
 static struct judgement phase_by_status_of_delete(const cJSON *stack)

@@ -28,6 +28,11 @@ struct prior {
 
 /* For a Create or an Update. It may read the stack's events, and the resource's own status. */
 struct judgement phase_of_change(struct context *context, const cJSON *stack, struct prior prior);
+/*
+ * A second witness that an Update goes forward: STACK_FORWARD, STACK_NOT_WAITING if the events show anything
+ * else, or STACK_UNKNOWN. It is in doubt while they may be from before the request was sent.
+ */
+struct judgement phase_by_events(struct context *context);
 struct judgement phase_of_delete(struct context *context, const cJSON *stack);
 /*
  * For a stack that is being deleted: STACK_ROLLING_BACK if that takes back a Create, and STACK_DELETING if

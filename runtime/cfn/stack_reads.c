@@ -28,23 +28,51 @@ struct reply stack_describe_resource(struct aws *aws, const char *stack_id, cons
                       "StackResourceDetail");
 }
 
+static bool is_wanted_event(const cJSON *event, const char *stack_id, bool (*is_wanted)(const char *))
+{
+    return json_is(event, "PhysicalResourceId", stack_id) && is_wanted(json_text(event, "ResourceStatus"));
+}
+
 /* A stack keeps the events of its whole life, so the pages are read only as far as needed. */
-struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
-                              millis since)
+static struct reply events_until(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
+                                 millis since)
 {
     cJSON *input = json_of("StackName", stack_id);
+    cJSON *events = json_list();
     for (;;) {
         struct reply page = aws_call(aws, AWS_CLOUDFORMATION, "DescribeStackEvents", input);
+        if (page.error)
+            return page;
         json_each(event, json_get(page.body, "StackEvents")) {
             if (stack_time(event, "Timestamp") < since)
-                return reply_of(NULL);
-            if (json_is(event, "PhysicalResourceId", stack_id) &&
-                is_wanted(json_text(event, "ResourceStatus")))
-                return reply_of(event);
+                return reply_of(events);
+            json_push(events, event);
+            if (is_wanted_event(event, stack_id, is_wanted))
+                return reply_of(events);
         }
         const char *token = json_text(page.body, "NextToken");
         if (!*token || json_is(input, "NextToken", token))
-            return reply_error(page.error);
+            return reply_of(events);
         json_set_text(input, "NextToken", token);
     }
+}
+
+struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
+                              millis since)
+{
+    struct reply events = events_until(aws, stack_id, is_wanted, since);
+    json_each(event, events.body)
+        if (is_wanted_event(event, stack_id, is_wanted))
+            return reply_of(event);
+    return reply_error(events.error);
+}
+
+static bool is_any_status(const char *status)
+{
+    return *status;
+}
+
+struct reply stack_latest_events(struct aws *aws, const char *stack_id, millis since)
+{
+    return events_until(aws, stack_id, is_any_status, since);
 }

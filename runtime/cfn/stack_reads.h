@@ -15,3 +15,5 @@ CHECKED struct reply stack_describe_resource(struct aws *aws, const char *stack_
  */
 CHECKED struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_wanted)(const char *),
                                       millis since);
+/* Newest first, back to the last change of the stack's own status, and no further back than `since`. */
+CHECKED struct reply stack_latest_events(struct aws *aws, const char *stack_id, millis since);

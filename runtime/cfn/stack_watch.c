@@ -12,9 +12,9 @@ struct stack_state {
     enum stack_phase latest_phase; /* what a later read has shown in its place */
     bool was_corrected;
     bool rests_on_one_read;
-    bool is_deletion_known; /* whether the stack's deletion takes back a Create has been looked up */
-    const char *updated;    /* its LastUpdatedTime when the request began */
-    const cJSON *newest;    /* the newest picture so far */
+    enum stack_phase cause_of_deletion; /* whether it takes back a Create, once that has been looked up */
+    const char *updated;                /* its LastUpdatedTime when the request began */
+    const cJSON *newest;                /* the newest picture so far */
     millis first_read;
     millis checked; /* when it was last read */
 };
@@ -28,7 +28,7 @@ static struct stack_state *stack_state(struct context *context)
         SAVED_ENUM("latestPhase", struct stack_state, latest_phase, phases),
         SAVED("corrected", struct stack_state, was_corrected),
         SAVED("oneRead", struct stack_state, rests_on_one_read),
-        SAVED("deletionKnown", struct stack_state, is_deletion_known),
+        SAVED_ENUM("causeOfDeletion", struct stack_state, cause_of_deletion, phases),
         SAVED("updated", struct stack_state, updated),
         SAVED("newest", struct stack_state, newest),
         SAVED("firstRead", struct stack_state, first_read),
@@ -205,7 +205,7 @@ static const struct error *read_first_phase(struct context *context)
     state->phase = settle(context, judge_change, first_patience(context));
     state->first_read = state->checked;
     state->updated = json_text(state->newest, "LastUpdatedTime");
-    /* A rollback's Update looks like any other in an old picture, so that is read again before a write. */
+    /* A rollback's Update looks like any other in an old picture, so the events are read before a write. */
     state->rests_on_one_read = context->request.type == REQUEST_UPDATE && state->phase == STACK_FORWARD;
     context->loop.is_known_to_be_wanted = !state->rests_on_one_read && state->phase != STACK_NOT_WAITING;
     return NULL;
@@ -239,6 +239,44 @@ static bool is_watched(struct context *context)
     return context->request.type != REQUEST_DELETE && (phase == STACK_FORWARD || phase == STACK_ROLLING_BACK);
 }
 
+static enum stack_phase settle_by_events(struct context *context)
+{
+    millis began = loop_now(&context->loop);
+    struct judgement judgement = phase_by_events(context);
+    while (judgement.is_in_doubt && pause_to_read_again(context, began, first_patience(context)))
+        judgement = phase_by_events(context);
+    return judgement.phase;
+}
+
+/* The events have shown that the stack does not go forward, so a picture in which it does is an old one. */
+static struct judgement judge_against_events(struct context *context, const cJSON *stack)
+{
+    struct judgement judgement = judge_change(context, stack);
+    if (judgement.phase == STACK_FORWARD)
+        judgement.is_in_doubt = true;
+    return judgement;
+}
+
+/* Not knowing is no reason to abandon a deployment, so a read that fails leaves the phase as it was. */
+static enum stack_phase read_phase_again(struct context *context)
+{
+    struct stack_state *state = stack_state(context);
+    enum stack_phase witness = STACK_UNKNOWN;
+    if (state->rests_on_one_read)
+        witness = settle_by_events(context);
+    if (witness == STACK_FORWARD)
+        state->checked = loop_now(&context->loop);
+    else if (!read_stack(context).body)
+        return state->phase;
+
+    state->rests_on_one_read = false;
+    if (witness == STACK_FORWARD)
+        return STACK_FORWARD;
+    if (witness == STACK_NOT_WAITING)
+        return settle(context, judge_against_events, PATIENCE_WITH_A_YOUNG_EVENT);
+    return settle(context, judge_change, PATIENCE);
+}
+
 const struct error *stack_watch_check(struct context *context, millis max_age)
 {
     static const char cancelled[] = "The request was cancelled: its stack is no longer waiting for it";
@@ -249,13 +287,11 @@ const struct error *stack_watch_check(struct context *context, millis max_age)
         return NULL;
 
     bool is_due = max_age == 0 || loop_now(&context->loop) - state->checked >= max_age;
-    /* Not knowing is no reason to abandon a deployment; the next check may do better. */
-    if (is_due && state->latest_phase == STACK_UNREAD && read_stack(context).body) {
-        enum stack_phase phase = settle(context, judge_change, PATIENCE);
+    if (is_due && state->latest_phase == STACK_UNREAD) {
+        enum stack_phase phase = read_phase_again(context);
         bool changes_mind_again = state->was_corrected && phase != STACK_NOT_WAITING;
         if (phase != state->phase && !changes_mind_again)
             state->latest_phase = phase;
-        state->rests_on_one_read = false;
     }
     if (state->latest_phase == STACK_UNREAD)
         return NULL;
@@ -301,13 +337,11 @@ bool stack_watch_correct(struct context *context)
 static enum stack_phase phase_behind_delete(struct context *context)
 {
     struct stack_state *state = stack_state(context);
-    if (state->phase == STACK_DELETING && state->newest && !state->is_deletion_known) {
-        state->latest_phase = settle(context, phase_of_stack_deletion, PATIENCE);
-        state->is_deletion_known = true;
-    }
-    if (state->is_deletion_known)
-        return state->latest_phase;
-    return state->phase;
+    if (state->phase != STACK_DELETING || !state->newest)
+        return state->phase;
+    if (state->cause_of_deletion == STACK_UNREAD)
+        state->cause_of_deletion = settle(context, phase_of_stack_deletion, PATIENCE);
+    return state->cause_of_deletion;
 }
 
 /* In doubt, each of these gives the answer that removes less, since what is found might be serving. */

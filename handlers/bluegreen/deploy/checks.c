@@ -62,15 +62,6 @@ const struct error *check_before_superseding(struct deploy *deploy, bool traffic
     return check_release(deploy, release, traffic_is_settled ? pair : NULL);
 }
 
-/* A deployment that a duplicate of this run has just begun looks like a fault. One more look tells. */
-static struct progress confirm_refusal(struct deploy *deploy, struct progress progress)
-{
-    if (!error_has_kind(progress.error, ERROR_FINAL) || deploy->launch->was_refused)
-        return progress;
-    deploy->launch->was_refused = true;
-    return look_again();
-}
-
 struct progress run_checks(void *subject)
 {
     struct deploy *deploy = subject;
@@ -83,7 +74,7 @@ struct progress run_checks(void *subject)
         if (is_waiting(progress))
             return progress;
     }
-    return confirm_refusal(deploy, done_unless(error));
+    return done_unless(error);
 }
 
 /* Borrowed instances go back only after the termination wait, so that has to fit the time as well. */
@@ -109,8 +100,8 @@ struct progress secure_capacity(void *subject)
     if (!error && capacity_must_borrow(spec, &room))
         error = check_time_to_borrow(deploy);
     if (error)
-        return confirm_refusal(deploy, failed(error));
+        return failed(error);
 
     deploy->watch->expects_room = room.is_limited && spec->check == CHECK_FAIL;
-    return confirm_refusal(deploy, capacity_secure(deploy->run, spec, &room));
+    return capacity_secure(deploy->run, spec, &room);
 }

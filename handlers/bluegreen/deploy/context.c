@@ -14,7 +14,6 @@ static struct launch_state *launch_state(struct run *run)
         SAVED("lastSeen", struct launch_state, last_seen),
         SAVED("stillLiveAt", struct launch_state, still_live_at),
         SAVED("stoppedOne", struct launch_state, has_stopped_one),
-        SAVED("refused", struct launch_state, was_refused),
         SAVED("checked", struct launch_state, is_checked),
         SAVED("mayHaveCreated", struct launch_state, may_have_created),
         {0},

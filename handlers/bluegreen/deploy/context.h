@@ -17,7 +17,6 @@ struct launch_state {
     const char *last_seen;   /* a deployment that CodeDeploy may not list yet */
     long still_live_at;      /* when a deployment that was rolled back was first seen to be live still */
     bool has_stopped_one;    /* an earlier deployment, so the logins are to be checked */
-    bool was_refused;        /* a check has failed once, and another look is to confirm it */
     bool is_checked;         /* the checks have passed, and only borrowed instances are awaited */
     bool may_have_created;   /* CreateDeployment has been sent, but its reply may be lost */
 };

@@ -71,6 +71,9 @@ static struct span span_in_history(const struct deploy *deploy)
         bool asks_for_the_same = text_equal(marker.to, own.to);
         if (asks_for_the_same && !is_release(marker))
             continue;
+        /* This request made it and took it back, before it knew itself to be a rollback. */
+        if (asks_for_the_same && text_equal(marker.request, own.request) && deployment_has_failed(deployment))
+            continue;
         /* Older ones may have the same hashes, but were superseded by this one and not by what is reverted.
          */
         if (asks_for_the_same) {

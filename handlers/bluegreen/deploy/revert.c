@@ -4,6 +4,7 @@
 
 #include "bluegreen/blocking_deployment.h"
 #include "bluegreen/deploy/lineage.h"
+#include "bluegreen/propagation.h"
 #include "services/task_definition.h"
 
 /* A later revision may be a copy of it, with the images that were kept. */
@@ -95,6 +96,21 @@ static struct progress stop_and_await(struct deploy *deploy, const cJSON *deploy
     return again("deployment %s to be rolled back", deployment_id(deployment));
 }
 
+/* If the last of all deployments succeeded, a service that does not show it may be an old picture. */
+static struct progress confirm_that_it_is_not_live(struct deploy *deploy, const cJSON *newest)
+{
+    bool is_the_last_word = deployment_has_succeeded(newest);
+    json_each(deployment, deploy->target.history)
+        if (deployment_is_newer(deployment, newest) && !deployment_has_failed(deployment))
+            is_the_last_word = false;
+    if (is_the_last_word) {
+        struct progress progress = await_steady(deploy->run, "the service's release", NULL);
+        if (!is_done(progress))
+            return progress;
+    }
+    return deploy_nothing(deploy);
+}
+
 struct progress stop_reverted(void *subject)
 {
     struct deploy *deploy = subject;
@@ -109,7 +125,7 @@ struct progress stop_reverted(void *subject)
 
     const cJSON *live = live_among(deploy, reverted.body);
     if (!live)
-        return deploy_nothing(deploy);
+        return confirm_that_it_is_not_live(deploy, json_first(reverted.body));
     /* The service was read before the history, and CodeDeploy may have put it right in between. */
     if (deployment_has_failed(live) &&
         run_seconds_since(deploy->run, &deploy->launch->still_live_at) < SECONDS_FOR_THE_SERVICE_TO_SHOW)

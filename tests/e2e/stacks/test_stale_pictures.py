@@ -4,7 +4,7 @@ import pytest
 
 from e2e.deployment.releases import CANARY, Releases
 from e2e.registration_site import TYPE, A, B, Group, template
-from localaws.stack.options import Options
+from localaws.stack.options import EXPRESS, Options
 
 SLOW_RELEASE = {"Deployment": {"DeploymentConfigName": CANARY}}
 
@@ -61,6 +61,40 @@ def test_a_rollback_that_first_sees_its_stack_going_forward_still_rolls_back(aws
     when_rollback_begins(aws, lambda: stale_read(aws))
     assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
     assert (site.serving, had_stale_read(aws)) == ({earlier}, True)
+
+
+@pytest.mark.parametrize(
+    "reads", [["DescribeStacks"], ["DescribeStacks", "DescribeStackEvents"], ["DescribeServices"]], ids=" and ".join
+)
+@pytest.mark.parametrize("wait", [0, 5])
+def test_a_rollback_brings_back_a_pipelines_release_while_reads_lag(make_aws, reads, wait):
+    aws = make_aws()
+    site = Releases(aws, TerminationWaitMinutes=wait)
+    site.run_pipeline("web:5")
+    aws.gateway.lag(10, *reads)
+    aws.clock.advance(60)
+    aws.cloudformation.fail_after("Deployment")
+    aws.cloudformation.delay("Deployment", 3, 3)
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_COMPLETE", {"web:5"})
+
+
+def test_the_rollback_of_a_refused_update_is_not_refused_too_while_the_stack_lags(aws):
+    site = Releases(aws, edits={"Deployment": {"OnActiveDeployment": "Fail"}})
+    aws.slow_down()
+    aws.gateway.lag(8, "DescribeStacks")
+    aws.clock.advance(60)
+    site.start_pipeline("web:5")
+    assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
+
+
+def test_with_rollback_disabled_a_resources_status_may_lag_too(aws):
+    aws.cloudformation.options = EXPRESS
+    site = Releases(aws)
+    site.run_pipeline("web:5")
+    aws.cloud.ecs.crash_image("web:2")
+    aws.gateway.lag(5, "DescribeStackResource")
+    aws.clock.advance(60)
+    assert (site.update(Image="web:2"), site.serving, len(site.deployments)) == ("UPDATE_FAILED", {"web:5"}, 2)
 
 
 @pytest.mark.parametrize("rollback_is_sent_after", [0, 5, 30])
