@@ -6,7 +6,7 @@ import pytest
 
 from localaws.account import EXAMPLES, RELEASED_EXAMPLES
 from localaws.stack.template import load_template
-from tooling.linting import NATIVE_LISTENER, NATIVE_RULE, assert_finds, properties
+from tooling.linting import NATIVE_LISTENER, NATIVE_RULE, assert_finds, findings, properties
 
 CONDITIONS = {
     "BlueGreen": {"Fn::Equals": [{"Ref": "Mode"}, "blue-green"]},
@@ -253,3 +253,48 @@ def test_a_pipeline_counts_only_for_its_own_group(template):
     assert_finds(template, "W9514")
     settings["DeploymentGroupName"] = "api"
     assert_finds(template)
+
+
+def test_another_providers_export_may_end_like_ours():
+    token = {"Fn::ImportValue": "deployer-ServiceToken"}
+    assert_finds(with_provider(token, {"Runtime": "nodejs22.x"}, applicationName="shop", appSpec="{}"))
+
+
+def add_route(template, kind, **given):
+    template["Resources"]["Extra"] = {
+        "Type": kind,
+        "DependsOn": ["BlueTargetGroup", "GreenTargetGroup"],
+        "Properties": given,
+    }
+
+
+def found_rules(template):
+    return {finding.split()[0] for finding in findings(template)}
+
+
+def test_a_route_that_sends_the_pair_no_traffic_need_not_be_moved(template):
+    entries = [
+        {"TargetGroupArn": {"Ref": "Given"}},
+        {"TargetGroupArn": {"Ref": "GreenTargetGroup"}, "Weight": 0},
+    ]
+    actions = [{"Type": "forward", "ForwardConfig": {"TargetGroups": entries}}]
+    add_route(
+        template, NATIVE_LISTENER, LoadBalancerArn={"Ref": "LoadBalancer"}, Port=81, DefaultActions=actions
+    )
+    assert "W9510" not in found_rules(template)
+    entries[1]["Weight"] = 1
+    assert "W9510" in found_rules(template)
+
+    pair_info(template)["ProdTrafficRoute"]["ListenerArns"].append({"Ref": "Extra"})
+    assert any("CodeDeploy moves only one" in each for each in findings(template))
+
+
+@pytest.mark.parametrize(
+    ("given", "is_another"), [("web", True), ("shop-web", False), ({"Ref": "AWS::StackName"}, True)]
+)
+def test_a_service_name_is_held_against_what_a_sub_can_become(template, given, is_another):
+    name = {"Fn::Sub": "${AWS::StackName}-web"}
+    properties(template, "Service")["ServiceName"] = name
+    properties(template, "ProductionListener")["ECSService"]["ServiceName"] = given
+    found = [each for each in findings(template) if each.startswith("W9509 ProductionListener")]
+    assert bool(found) == is_another

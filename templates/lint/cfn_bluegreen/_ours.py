@@ -5,7 +5,6 @@ Custom::EcsDeploymentGroup too.
 """
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,6 @@ TYPES = {
 CLOUDFORMATIONS_OWN = ("servicetoken", "servicetimeout")
 FUNCTIONS = ("AWS::Lambda::Function", "AWS::Serverless::Function")
 QUALIFIERS = ("AWS::Lambda::Alias", "AWS::Lambda::Version")
-OUR_TOKEN = re.compile(r"cfn-bluegreen|ImportValue.*-ServiceToken")
 
 
 def our_resources(cfn: Template) -> dict[str, Json]:
@@ -49,7 +47,7 @@ def _can_be_ours(resource: Json, resources: dict[str, Json]) -> bool:
     token = service_token(resource)
     if any(_is_another_provider(resources[name], resources) for name in references(token) & resources.keys()):
         return False
-    return not token or bool(OUR_TOKEN.search(str(token))) or not _has_another_shape(resource)
+    return not token or "cfn-bluegreen" in str(token) or not _has_another_shape(resource)
 
 
 def _is_another_provider(server: Json, resources: dict[str, Json]) -> bool:

@@ -49,7 +49,7 @@ class UnmovedRoute(Trap):
     types = ROUTES
 
     def check(self, wiring: Wiring, name: str) -> Findings:
-        groups = wiring.forwarded_to(name)
+        groups = wiring.gets_traffic_from(name)
         for group in wiring.naming(groups, *DEPLOYMENT_GROUPS):
             yield from self._under_codedeploy(wiring, name, group)
         for service in wiring.naming(groups, NATIVE_SERVICE):
@@ -58,6 +58,12 @@ class UnmovedRoute(Trap):
     def _under_codedeploy(self, wiring: Wiring, route: str, group: str) -> Findings:
         production = wiring.values(group, f"{PAIR_INFO}.ProdTrafficRoute.ListenerArns")
         test = wiring.values(group, f"{PAIR_INFO}.TestTrafficRoute.ListenerArns")
+        if wiring.listeners_of(route) & wiring.identities(production[1:], *LISTENERS):
+            yield (
+                (route,),
+                f"{group} lists several production listeners, but CodeDeploy moves only one. List the HTTPS "
+                "one, and give the other a redirect action to it in place of its forward",
+            )
         moved = wiring.identities(production + test, *LISTENERS)
         if not any(_is_none_of(wiring, listener, moved) for listener in wiring.listeners_of(route)):
             return

@@ -45,7 +45,8 @@ class ChangingTaskDefinition(Trap):
             yield (
                 (name, "Properties", "TaskDefinition"),
                 f"A change of {sources} will fail the update of {name}. Pass it through a {INITIAL_VALUE} "
-                f"and release with {DEPLOYMENT}, or use {SERVICE}. {MOVING}",
+                f"and release with {DEPLOYMENT} (with LiveImages: Keep if a pipeline releases the images), "
+                f"or use {SERVICE}. {MOVING}",
             )
 
 
@@ -63,7 +64,8 @@ class ChangingSetting(Trap):
                 yield (
                     (name, "Properties", key),
                     f"A change of {sources} can fail the update of {name}, through its {key}. Pass the value "
-                    f"through a {INITIAL_VALUE}, or use {SERVICE}. {MOVING}",
+                    f"through a {INITIAL_VALUE} (a list with Fn::Join and Fn::Split), or use {SERVICE}. "
+                    f"{MOVING}",
                 )
 
 
@@ -130,6 +132,8 @@ def _can_change(wiring: Wiring, name: str) -> bool:
 
 def _pattern(value: Any) -> str:
     """A name as it is written, with the placeholders of its Sub; "" for any other function."""
+    if value == {"Ref": "AWS::StackName"}:
+        return "${AWS::StackName}"
     text = value.get("Fn::Sub") if isinstance(value, dict) else value
     if not isinstance(text, str) or "{{resolve:" in text:
         return ""
@@ -146,8 +150,19 @@ def _names_another(wiring: Wiring, value: Any, service: str) -> bool:
     if not own:  # CloudFormation then makes one up, as STACK-LOGICALID-RANDOM.
         return bool(given) and not PLACEHOLDER.search(given) and f"-{service}-" not in given
     actual = _pattern(own[0])
-    are_comparable = given and actual and PLACEHOLDER.findall(given) == PLACEHOLDER.findall(actual)
-    return bool(are_comparable) and given != actual
+    if not given or not actual:
+        return False
+    if PLACEHOLDER.findall(given) == PLACEHOLDER.findall(actual):
+        return given != actual
+    return _cannot_become(given, actual) or _cannot_become(actual, given)
+
+
+def _cannot_become(pattern: str, literal: str) -> bool:
+    """Whatever the pattern's placeholders stand for."""
+    if PLACEHOLDER.search(literal):
+        return False
+    fixed_parts = PLACEHOLDER.split(pattern)[::2]
+    return not re.fullmatch(".*".join(map(re.escape, fixed_parts)), literal)
 
 
 def _advice_to_name(wiring: Wiring, service: str) -> str:

@@ -28,6 +28,7 @@ ROUTES = (*LISTENERS, *RULES)
 SERVICES = (NATIVE_SERVICE, SERVICE)
 PAIR_HOLDERS = (LISTENER, RULE, ASSOCIATION, *DEPLOYMENT_GROUPS, *SERVICES)
 
+ANCHOR_ADDRESS = "192.0.2.0/32"
 PAIR_INFO = "LoadBalancerInfo.TargetGroupPairInfoList"
 
 
@@ -82,6 +83,15 @@ class Wiring(Reader):
         actions = self.values(route, "DefaultActions") + self.values(route, "Actions")
         weighted = self.at(actions, "ForwardConfig.TargetGroups")
         return self._groups(self.at(actions + weighted, "TargetGroupArn"))
+
+    def gets_traffic_from(self, route: str) -> set[str]:
+        """Not a group at weight 0, and none behind a rule that is there only to attach it."""
+        if self.values(route, "Conditions.SourceIpConfig.Values") == [ANCHOR_ADDRESS]:
+            return set()
+        actions = self.values(route, "DefaultActions") + self.values(route, "Actions")
+        weighted = self.at(actions, "ForwardConfig.TargetGroups")
+        with_weight = [each for each in weighted if self.at(each, "Weight") not in ([0], ["0"])]
+        return self._groups(self.at(actions + with_weight, "TargetGroupArn"))
 
     def listeners_of(self, route: str) -> set[str]:
         if self.type_of(route) in LISTENERS:
