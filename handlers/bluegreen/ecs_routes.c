@@ -2,6 +2,7 @@
 
 #include "bluegreen/attach.h"
 #include "bluegreen/ecs_controller.h"
+#include "bluegreen/preflight_routes.h"
 #include "services/forward.h"
 #include "services/routes.h"
 
@@ -67,10 +68,40 @@ bool ecs_route_blocks_deployment(const struct pair *pair, const cJSON *routes, c
     return objection_to(pair, routes, route) != NULL;
 }
 
+/* ECS would deploy from there, but the old tasks serve, and nothing does once they have ended. */
+static void check_is_on_live_group(const struct pair *pair, const cJSON *route, struct findings *findings)
+{
+    const cJSON *actions = route_actions(route);
+    if (pair->live_is_a_guess || !has_role(pair, route, ROUTE_PRODUCTION))
+        return;
+    if (forward_weight(actions, pair->idle) > 0 && forward_weight(actions, pair->live) <= 0)
+        FIND(findings, FINDING_PRODUCTION_ROUTE_TO_IDLE, SEVERITY_FAIL, route_address(route),
+             .text = text_format("%s sends its traffic to the idle group %s, and not to the live release",
+                                 route_title(route), target_group_name(pair->idle)),
+             .remedy = text_format("point the route at %s", target_group_name(pair->live)));
+}
+
+static void check_production_rule_exists(const struct pair *pair, const cJSON *routes,
+                                         struct findings *findings)
+{
+    json_each(route, routes)
+        if (has_role(pair, route, ROUTE_PRODUCTION) && pair_is_in_actions(pair, route_actions(route)))
+            return;
+    FIND(findings, "ProductionRuleWithoutPair", SEVERITY_FAIL, json_text(pair->service, "serviceArn"),
+         .text = text_format(
+             "The production rule of %s is gone or forwards to neither of its target groups, so ECS "
+             "will roll back the next deployment",
+             service_title(pair->service_ref)),
+         .remedy = text_format("it needs all its traffic on %s, and %s at weight 0",
+                               target_group_name(pair->live), target_group_name(pair->idle)));
+}
+
 void ecs_check_routes(const struct pair *pair, const cJSON *routes, struct findings *findings)
 {
+    check_production_rule_exists(pair, routes, findings);
     json_each(route, routes) {
         ecs_check_is_shifted(pair, route, findings);
+        check_is_on_live_group(pair, route, findings);
         const char *objection = objection_to(pair, routes, route);
         if (!objection)
             continue;

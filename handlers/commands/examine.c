@@ -62,6 +62,17 @@ static void check_for_old_tasks(struct inspection *inspection, const cJSON *rout
              .remedy = "make it a redirect to the production listener");
 }
 
+static void check_for_any_weight(struct inspection *inspection, const cJSON *route)
+{
+    json_each(entry, forward_entries(route_actions(route)))
+        if (json_int(entry, "Weight") > 0)
+            return;
+    FIND(&inspection->findings, "RouteWithoutWeight", SEVERITY_FAIL, route_address(route),
+         .text = text_format("%s gives every target group a weight of 0, so nothing gets its traffic",
+                             route_title(route)),
+         .remedy = text_format("give %s a weight", target_group_name(inspection->pair.live)));
+}
+
 static void check_live_group(struct inspection *inspection)
 {
     const struct pair *pair = &inspection->pair;
@@ -92,6 +103,7 @@ static void check_present_traffic(struct inspection *inspection)
             continue;
         check_for_empty_groups(inspection, route);
         check_for_old_tasks(inspection, route);
+        check_for_any_weight(inspection, route);
     }
 }
 
@@ -108,6 +120,9 @@ static void check_what_is_known(struct inspection *inspection)
         FIND(&inspection->findings, "LiveGroupIsAGuess", SEVERITY_WARN, arn,
              .text = text_format("That %s is live is a guess: neither the service nor the targets show it",
                                  target_group_name(pair->live)));
+    if (json_count(pair->service, "loadBalancers") > 1)
+        FIND(&inspection->findings, "PairNotExamined", SEVERITY_WARN, arn,
+             .text = "The service has several pairs of target groups, and only the first was examined");
 }
 
 /* The finding that a route's group is empty has said this too. */
@@ -117,6 +132,13 @@ static bool is_said_already(const struct inspection *inspection, const struct fi
         return false;
     return json_has(inspection->empty_groups, inspection->pair.idle) &&
            findings_include(&inspection->findings, FINDING_ROUTE_TO_EMPTY_GROUP, finding->resource);
+}
+
+static void add_what_is_new(struct inspection *inspection, const struct findings *found)
+{
+    findings_each(finding, found)
+        if (!is_said_already(inspection, finding))
+            findings_add(&inspection->findings, *finding);
 }
 
 static void check_preflight(struct inspection *inspection)
@@ -132,15 +154,15 @@ static void check_preflight(struct inspection *inspection)
     };
     struct findings found = {0};
     preflight_check(&subject, &found);
-    findings_each(finding, &found)
-        if (!is_said_already(inspection, finding))
-            findings_add(&inspection->findings, *finding);
+    add_what_is_new(inspection, &found);
 }
 
 static void check_routes_under_ecs(struct inspection *inspection)
 {
     if (!inspection->is_shifting) {
-        ecs_check_routes(&inspection->pair, inspection->routes, &inspection->findings);
+        struct findings found = {0};
+        ecs_check_routes(&inspection->pair, inspection->routes, &found);
+        add_what_is_new(inspection, &found);
         return;
     }
     json_each(route, inspection->routes)
@@ -149,9 +171,10 @@ static void check_routes_under_ecs(struct inspection *inspection)
 
 void examine(struct inspection *inspection)
 {
+    inspection->findings = (struct findings){0};
     check_present_traffic(inspection);
     check_what_is_known(inspection);
     check_preflight(inspection);
-    if (!inspection->controller->has_deployment_group)
+    if (is_under_ecs_blue_green(&inspection->pair))
         check_routes_under_ecs(inspection);
 }

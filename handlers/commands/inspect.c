@@ -131,9 +131,31 @@ static const struct error *read_shift(struct survey *survey, struct inspection *
     return progress.error;
 }
 
+static cJSON *task_set_summary(const cJSON *service)
+{
+    cJSON *summary = json_list();
+    json_each(task_set, service_task_sets(service))
+        json_push(summary, json_of("id", json_text(task_set, "id"), "status", json_text(task_set, "status")));
+    return summary;
+}
+
+/* A deployment that began after the service was read makes right routes look wrong. */
+static const struct error *confirm_failures(struct survey *survey, struct inspection *inspection)
+{
+    if (inspection->is_shifting || !*findings_summary(&inspection->findings, SEVERITY_FAIL))
+        return NULL;
+    struct reply service = service_describe(survey->run->aws, inspection->pair.service_ref);
+    if (!service.body)
+        return service.error;
+    if (json_alike(task_set_summary(service.body), task_set_summary(inspection->pair.service)))
+        return NULL;
+    inspection->is_shifting = true;
+    examine(inspection);
+    return NULL;
+}
+
 const struct error *inspect(struct survey *survey, const cJSON *service, struct inspection *inspection)
 {
-    /* The shift is asked about last, so that one which began during the other reads explains them. */
     static const struct error *(*const readers[])(struct survey *, struct inspection *) = {
         read_pair,   read_targets,    read_routes, read_empty_groups, read_task_definition,
         read_config, read_deployment, read_shift,
@@ -151,5 +173,5 @@ const struct error *inspect(struct survey *survey, const cJSON *service, struct 
             return error;
     }
     examine(inspection);
-    return NULL;
+    return confirm_failures(survey, inspection);
 }

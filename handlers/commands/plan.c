@@ -18,10 +18,13 @@ const char *repair_refusal(const struct inspection *inspection, bool has_begun)
     if (pair->live_is_a_guess)
         return "Which group is live is a guess: neither the service nor the targets show it.";
     /*
-     * Overwriting a listener can leave the live group unused, and then its health is not checked. The first
-     * route to be repaired starts the checks, which must not hold up the others.
+     * Overwriting a listener can leave the live group unused, and then its health is not checked. That will
+     * do unless the idle group is serving. The first route to be repaired starts the checks, which must not
+     * hold up the others.
      */
-    long usable = live.healthy + live.unchecked;
+    long usable = live.healthy;
+    if (inspected_targets(inspection, pair->idle).healthy == 0)
+        usable += live.unchecked;
     if (has_begun)
         usable += live.starting;
     if (usable == 0)
@@ -36,8 +39,10 @@ static bool needs_repair(const struct inspection *inspection, const cJSON *route
     const struct findings *findings = &inspection->findings;
     if (findings_include(findings, FINDING_ROUTE_TO_EMPTY_GROUP, route_address(route)))
         return true;
-    if (inspection->controller->has_deployment_group)
-        return findings_include(findings, FINDING_PRODUCTION_ROUTE_TO_IDLE, route_address(route));
+    if (findings_include(findings, FINDING_PRODUCTION_ROUTE_TO_IDLE, route_address(route)))
+        return true;
+    if (!is_under_ecs_blue_green(&inspection->pair))
+        return false;
     return ecs_route_blocks_deployment(&inspection->pair, inspection->routes, route);
 }
 
@@ -55,7 +60,7 @@ static bool keeps_idle_group(const struct inspection *inspection, const cJSON *r
     if (json_count(forward_entries(route_actions(route)), "") > 1)
         return true;
     /* ECS's own blue/green needs both groups in its rule. */
-    if (inspection->controller->has_deployment_group || is_on_network_load_balancer(route_address(route)))
+    if (!is_under_ecs_blue_green(&inspection->pair) || is_on_network_load_balancer(route_address(route)))
         return false;
     return inspected_role(inspection, route) == ROUTE_PRODUCTION;
 }

@@ -6,6 +6,7 @@
 #include "commands/plan.h"
 #include "commands/render.h"
 #include "commands/report.h"
+#include "services/forward.h"
 #include "services/routes.h"
 #include "state.h"
 
@@ -110,7 +111,13 @@ static struct progress write_route(struct repair *repair, const cJSON *route)
     struct progress progress = traffic_write(repair->request->run, &repair->inspection.pair, write);
     if (error_is_lasting(progress.error))
         repair->state->failure = progress.error->message;
-    else if (!is_done(progress))
+    /* AWS refuses a second group beside a sticky one. The live group alone at least ends the outage. */
+    if (error_has_kind(progress.error, ERROR_FINAL) && json_count(forward_entries(write.seen), "") == 1) {
+        write.actions = actions_sent_to_live(&repair->inspection.pair, write.seen, false);
+        if (!json_alike(write.actions, repaired_actions(&repair->inspection, route)))
+            progress = traffic_write(repair->request->run, &repair->inspection.pair, write);
+    }
+    if (!is_done(progress) && !error_is_lasting(progress.error))
         return progress;
     json_push_text(repair->state->tried, route_address(route));
     return done();

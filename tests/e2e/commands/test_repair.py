@@ -167,3 +167,21 @@ def test_a_route_that_somebody_points_back_is_reported(account, terminal):
     )
     result = terminal.repair("--yes --json")
     assert (result.status, result.json["Outcome"]) == (1, "Unfinished") and len(result.writes) <= 4
+
+
+def test_traffic_is_not_taken_from_healthy_old_tasks_for_new_ones_whose_health_is_unknown(make_aws, tmp_path):
+    aws = make_aws()
+    site = settled(aws)
+    site.start_deployment()
+    aws.cloud.settle()
+    overwrite(site, "Listener", "Rule", Blue=1)
+    result = Terminal(aws, tmp_path).repair("--yes --json")
+    assert (result.status, result.json["Outcome"], result.writes) == (1, "Refused", [])
+
+
+def test_a_deployment_that_begins_during_the_reads_is_left_alone(make_aws, tmp_path):
+    aws = make_aws()
+    site = settled(aws)
+    aws.gateway.inject("before", "DescribeRules", run=lambda _: site.start_deployment())
+    result = Terminal(aws, tmp_path).repair("--yes --json")
+    assert (result.json["Outcome"], result.writes) == ("Refused", [])

@@ -91,3 +91,38 @@ def test_repair_rescues_a_route_that_ecs_left_behind_but_not_the_test_rule(site,
     assert terminal.status("--json").findings == ["Fail RouteToEmptyGroup", "Warn RouteNotShifted"]
     assert terminal.repair("--yes").writes == ["ModifyRule"]
     assert (site.images("Admin"), site.traffic("Listener")) == ({"web:2"}, {"green": 100})
+
+
+def overwrite_rule(site, **weights):
+    site.aws.expect_breaches = True
+    site.set_weights("Rule", **weights)
+
+
+def test_a_production_rule_that_an_edit_has_sent_back_to_the_old_tasks_is_repaired(site, terminal):
+    site.release_to_bake_time()
+    overwrite_rule(site, **{site.idle.title(): 1, site.live.title(): 0})
+    assert terminal.status().status == 1
+    assert (terminal.repair("--yes").status, site.images("Rule")) == (0, {"web:2"})
+
+
+@pytest.mark.parametrize(
+    ("weights", "code"),
+    [({"Spare": 1}, "ProductionRuleWithoutPair"), ({"Blue": 0, "Green": 0}, "RouteWithoutWeight")],
+)
+def test_a_production_rule_that_reaches_no_task_fails(site, terminal, weights, code):
+    overwrite_rule(site, **weights)
+    result = terminal.status("--json")
+    assert result.status == 1 and code in {each["Code"] for each in result.json["Findings"]}
+
+
+def test_beside_a_sticky_group_repair_still_ends_the_outage(site, terminal):
+    live, idle = site.live.title(), site.idle.title()
+    overwrite_rule(site, **{idle: 1})
+    site.set_weights("Listener", **{live: 1})
+    sticky = [{"Key": "stickiness.enabled", "Value": "true"}]
+    for group in (live, idle):
+        site.aws.cloud.call(
+            "elbv2", "ModifyTargetGroupAttributes", TargetGroupArn=site.stack.ref(group), Attributes=sticky
+        )
+    result = terminal.repair("--yes --json")
+    assert (result.status, result.json["Outcome"], site.images("Rule")) == (1, "Unfinished", {"web:1"})
