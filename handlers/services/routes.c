@@ -110,9 +110,10 @@ struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_
         return listeners;
     cJSON *all = json_list();
     json_each(listener, listeners.body) {
-        /* Somebody else's listener may go while this reads. */
-        struct reply routes =
-            reply_unless(routes_of_listener(aws, json_text(listener, "ListenerArn")), "ListenerNotFound");
+        struct reply routes = routes_of_listener(aws, json_text(listener, "ListenerArn"));
+        /* It has only just been made, or deleted. The list shows its default action all the same. */
+        if (error_has_code(routes.error, "ListenerNotFound"))
+            routes = reply_of(json_list_of(default_route_of(listener)));
         if (routes.error)
             return routes;
         json_push_all(all, routes.body);
