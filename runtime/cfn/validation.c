@@ -187,6 +187,16 @@ static const struct property *row_named(const struct property *table, const char
     return NULL;
 }
 
+/* The name is right, but belongs inside another property. */
+static const char *suggest_one_level_down(const struct property *table, const char *name)
+{
+    for (; table->name; table++)
+        for (const struct property *member = table->members; member && member->name; member++)
+            if (text_equal_any_case(member->name, name))
+                return text_format(". Did you mean %s.%s?", table->name, member->name);
+    return NULL;
+}
+
 static void report_unknown(struct reading *reading, const struct property *table, const char *name,
                            const char *path)
 {
@@ -199,11 +209,11 @@ static void report_unknown(struct reading *reading, const struct property *table
         return;
     }
     cJSON *names = json_list();
-    for (; table->name; table++)
-        if (table->type != PROPERTY_REFUSED)
-            json_push_text(names, table->name);
+    for (const struct property *row = table; row->name; row++)
+        if (row->type != PROPERTY_REFUSED)
+            json_push_text(names, row->name);
     mistakes_add(&reading->mistakes, member_path(path, name), "is not a known property%s",
-                 suggest_nearest(name, names));
+                 text_or(suggest_one_level_down(table, name), suggest_nearest(name, names)));
 }
 
 /* Cut down to its name, an ARN from another cluster or application would quietly mean its namesake. */
