@@ -41,6 +41,21 @@ static bool attempt_was_replacing(struct definitions *definitions, struct image_
            !text_equal(image_in(definitions, sources.attempted, container), live);
 }
 
+/* A container that is new, and has the image of one that is gone, has only been renamed. */
+static const char *earlier_name(struct definitions *definitions, struct image_sources sources,
+                                const cJSON *container)
+{
+    const char *name = json_text(container, "name");
+    if (*image_in(definitions, sources.earlier, name))
+        return name;
+    json_each(earlier, containers_of(definitions, sources.earlier)) {
+        bool is_gone = !*image_in(definitions, sources.wanted, json_text(earlier, "name"));
+        if (is_gone && json_is(earlier, "image", json_text(container, "image")))
+            return json_text(earlier, "name");
+    }
+    return name;
+}
+
 struct reply images_to_keep(struct aws *aws, struct image_sources sources)
 {
     sources.earlier = text_or(sources.earlier, sources.wanted);
@@ -52,11 +67,13 @@ struct reply images_to_keep(struct aws *aws, struct image_sources sources)
     json_each(container, containers_of(&definitions, sources.wanted)) {
         const char *name = json_text(container, "name");
         const char *wanted = json_text(container, "image");
-        const char *live = image_in(&definitions, sources.live, name);
+        const char *old_name = earlier_name(&definitions, sources, container);
+        const char *live = text_or(image_in(&definitions, sources.live, name),
+                                   image_in(&definitions, sources.live, old_name));
         if (!*live || text_equal(live, wanted))
             continue;
-        bool is_meant_to_change = !text_equal(wanted, image_in(&definitions, sources.earlier, name));
-        if (!is_meant_to_change && !attempt_was_replacing(&definitions, sources, name))
+        bool is_meant_to_change = !text_equal(wanted, image_in(&definitions, sources.earlier, old_name));
+        if (!is_meant_to_change && !attempt_was_replacing(&definitions, sources, old_name))
             json_push(kept, json_of("name", name, "live", live, "wanted", wanted));
     }
     if (definitions.error)

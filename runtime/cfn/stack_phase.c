@@ -136,7 +136,7 @@ static struct judgement phase_of_update_without_rollback(struct context *context
     return sure(STACK_FORWARD);
 }
 
-struct judgement phase_of_change(struct context *context, const cJSON *stack, struct prior prior)
+static struct judgement phase_by_picture(struct context *context, const cJSON *stack, struct prior prior)
 {
     const char *status = json_text(stack, "StackStatus");
     bool is_update = context->request.type == REQUEST_UPDATE;
@@ -171,6 +171,18 @@ struct judgement phase_by_events(struct context *context)
     if (begins_update_rollback(json_text(of_resource, "ResourceStatus")))
         return sure(STACK_NOT_WAITING);
     return sure(STACK_FORWARD);
+}
+
+struct judgement phase_of_change(struct context *context, const cJSON *stack, struct prior prior)
+{
+    struct judgement judgement = phase_by_picture(context, stack, prior);
+    if (judgement.phase != STACK_ROLLING_BACK || prior.phase != STACK_UNREAD)
+        return judgement;
+    /* The picture may be of the rollback that ended just before this operation began. */
+    struct judgement witness = phase_by_events(context);
+    if (witness.is_in_doubt || witness.phase == STACK_FORWARD)
+        judgement.is_in_doubt = true;
+    return judgement;
 }
 
 static struct judgement phase_by_status_of_delete(const cJSON *stack)

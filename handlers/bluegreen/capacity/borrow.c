@@ -157,9 +157,11 @@ static struct progress await_other_loans(void *subject)
     if (may_take_unused_room && !ledger_has_other_loan_within(ledger, SECONDS_TO_FILL_A_LOAN))
         return done();
     borrow_state(borrowing->run)->joining_since = 0;
-    return again("another deployment to give back what it borrowed from %s, as its MaxSize or "
-                 "MaxSurgeInstances allows no more",
-                 ledger->group_name);
+    return again(
+        "another deployment to give back what it borrowed from %s, as its MaxSize or "
+        "MaxSurgeInstances allows no more. If none is running, any edit of the resource that warned of "
+        "instances not given back returns them",
+        ledger->group_name);
 }
 
 /* Instances are not told apart by loan, so the first to join could otherwise be counted by every borrower. */

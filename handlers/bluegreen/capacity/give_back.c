@@ -39,7 +39,7 @@ static bool calls_for_another_look(const struct error *error)
 static const char *outlook(const struct capacity_spec *spec, const char *scaling_group)
 {
     if (text_equal(scaling_group, spec->scaling_group))
-        return "the next event for this resource tries again";
+        return "any edit of this resource tries again, so do not lower the desired capacity";
     return "no later event tries again, since Capacity no longer names that group";
 }
 

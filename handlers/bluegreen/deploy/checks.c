@@ -1,6 +1,5 @@
 #include "bluegreen/deploy/checks.h"
 
-#include "bluegreen/agreement.h"
 #include "bluegreen/capacity/borrow.h"
 #include "bluegreen/preflight.h"
 #include "services/deployment.h"
@@ -67,14 +66,7 @@ struct progress run_checks(void *subject)
     struct deploy *deploy = subject;
     if (deploy->launch->is_checked)
         return done();
-    const struct error *error = check_release(deploy, deploy->appspec.release, &deploy->target.pair);
-    /* To a read of the service from before the last deployment, the right routes look wrong. */
-    if (error_has_kind(error, ERROR_FINAL)) {
-        struct progress progress = await_agreement(deploy->run, &deploy->target.pair);
-        if (is_waiting(progress))
-            return progress;
-    }
-    return done_unless(error);
+    return done_unless(check_release(deploy, deploy->appspec.release, &deploy->target.pair));
 }
 
 /* Borrowed instances go back only after the termination wait, so that has to fit the time as well. */

@@ -93,6 +93,12 @@ static struct reply keep(struct deploy *deploy, struct image_sources sources)
             error_new("This update repeats one that failed, so it cannot be told which images that one "
                       "changed: %s. To deploy the template's, set LiveImages: Replace and a new ForceToken.",
                       kept_images_summary(kept.body)));
+    /* Whoever forces a deployment may be expecting the template's images. */
+    if (deploy->spec->tries_again)
+        run_warn(deploy->run,
+                 "ForceToken keeps the live images: %s. To deploy the template's, set LiveImages: "
+                 "Replace and another ForceToken.",
+                 kept_images_summary(kept.body));
     return definition_with_images(deploy->run, sources.wanted, kept.body);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bluegreen/agreement.h"
 #include "bluegreen/deploy/revert.h"
 #include "bluegreen/propagation.h"
 #include "services/deployment.h"
@@ -10,9 +11,9 @@ static struct progress read_target(struct deploy *deploy)
 {
     if (deploy->spec->when == DEPLOY_TO_REVERT)
         return read_target_to_revert(deploy);
-    const struct error *error = deploy_target_require(deploy->run->aws, deploy->spec->group, &deploy->target);
-    if (error)
-        return failed(error);
+    struct progress progress = deploy_target_require(deploy->run, deploy->spec->group, &deploy->target);
+    if (!is_done(progress))
+        return progress;
     return done_unless(deploy_target_read_history(deploy->run, &deploy->target, deploy->launch->last_seen));
 }
 
@@ -32,10 +33,15 @@ struct progress find_own_deployment(void *subject)
 struct progress choose_release(void *subject)
 {
     struct deploy *deploy = subject;
-    const struct pair *pair = &deploy->target.pair;
+    struct pair *pair = &deploy->target.pair;
     if (!pair->service)
         return failed(error_new("Service %s is missing or inactive, so there is nothing to deploy to.",
                                 service_title(pair->service_ref)));
+
+    /* An old picture of the service would name an old release as the one to keep, or to go back to. */
+    struct progress agreement = await_agreement(deploy->run, pair);
+    if (!is_done(agreement) && !error_is_lasting(agreement.error))
+        return agreement;
 
     deploy->appspec = deploy->spec->appspec;
     if (deploy->spec->when == DEPLOY_TO_REVERT) {

@@ -1,5 +1,6 @@
 #include "bluegreen/deploy/target.h"
 
+#include "bluegreen/propagation.h"
 #include "services/deployment.h"
 
 /* No copy of a request can be older than two hours and still be answered. */
@@ -20,15 +21,19 @@ const struct error *deploy_target_read(struct aws *aws, struct group_ref group, 
     return pair_read_of_group(aws, described.body, &target->pair);
 }
 
-const struct error *deploy_target_require(struct aws *aws, struct group_ref group,
-                                          struct deploy_target *target)
+struct progress deploy_target_require(struct run *run, struct group_ref group, struct deploy_target *target)
 {
-    const struct error *error = deploy_target_read(aws, group, target);
+    const struct error *error = deploy_target_read(run->aws, group, target);
     if (error || target->group)
-        return error;
-    return error_new("Deployment group %s does not exist in application %s. Check the names, and that this "
-                     "resource depends on the group.",
-                     group.name, group.application);
+        return done_unless(error);
+    /* The same stack operation may have made it a moment ago. */
+    struct progress progress = await_steady(run, "the deployment group", NULL);
+    if (!is_done(progress))
+        return progress;
+    return failed(
+        error_new("Deployment group %s does not exist in application %s. Check the names, and that this "
+                  "resource depends on the group.",
+                  group.name, group.application));
 }
 
 const struct error *deploy_target_read_history(struct run *run, struct deploy_target *target,

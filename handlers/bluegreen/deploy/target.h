@@ -18,8 +18,8 @@ struct deploy_target {
 CHECKED const struct error *deploy_target_read(struct aws *aws, struct group_ref group,
                                                struct deploy_target *target);
 /* The same, but the group must exist. */
-CHECKED const struct error *deploy_target_require(struct aws *aws, struct group_ref group,
-                                                  struct deploy_target *target);
+CHECKED struct progress deploy_target_require(struct run *run, struct group_ref group,
+                                              struct deploy_target *target);
 /* `unlisted_id` names one more deployment to read, which CodeDeploy may not list yet; it may be "". */
 CHECKED const struct error *deploy_target_read_history(struct run *run, struct deploy_target *target,
                                                        const char *unlisted_id);

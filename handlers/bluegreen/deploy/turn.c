@@ -32,14 +32,21 @@ static struct progress wait_behind(struct deploy *deploy, const char *id, const 
     return again("%s", waiting_for);
 }
 
-static struct progress await_foreign(struct deploy *deploy, const cJSON *blocker)
+static struct progress await_foreign(struct deploy *deploy, struct blocking_deployment foreign)
 {
+    const cJSON *blocker = foreign.deployment;
     const char *id = deployment_id(blocker);
     if (deploy->spec->fails_if_group_is_busy && deployment_is_going_forward(blocker))
         return failed(error_new("Deployment %s, which this resource did not start, is active in group %s. "
                                 "Try again when it has ended, or set OnActiveDeployment: Wait.",
                                 id, deploy->spec->group.name));
-    return wait_behind(deploy, id, text_format("deployment %s to end", id));
+    if (!foreign.is_in_termination_wait)
+        return wait_behind(deploy, id, text_format("deployment %s to end", id));
+    return wait_behind(
+        deploy, id,
+        text_format("deployment %s to end. Its traffic has moved; to give up its old tasks now: aws deploy "
+                    "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
+                    id, id));
 }
 
 static struct progress supersede_own(struct deploy *deploy, struct blocking_deployment own, bool is_needed)
@@ -117,5 +124,5 @@ struct progress await_turn(void *subject)
         return done();
     if (may_be_superseded(spec, blocking))
         return supersede_own(deploy, blocking, is_needed);
-    return await_foreign(deploy, blocking.deployment);
+    return await_foreign(deploy, blocking);
 }

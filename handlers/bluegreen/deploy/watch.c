@@ -188,6 +188,14 @@ static bool must_end_wait_early(const struct deploy *deploy)
     return run_seconds_left(deploy->run) < SECONDS_TO_END_A_WAIT;
 }
 
+/* A stop sends the traffic back only while the old tasks run. */
+static bool can_still_go_back(const struct deploy *deploy)
+{
+    const struct watch_state *watch = deploy->watch;
+    long left = watch->traffic_moved_at + watch->termination_seconds - run_now(deploy->run);
+    return !watch->ended_wait_early && left > SECONDS_TO_END_A_WAIT;
+}
+
 struct progress await_termination(void *subject)
 {
     struct deploy *deploy = subject;
@@ -196,8 +204,13 @@ struct progress await_termination(void *subject)
     if (!is_done(progress) || !deployment_is_active(deploy->deployment))
         return progress;
 
+    const struct error *error = NULL;
+    if (can_still_go_back(deploy))
+        error = check_stopped_tasks(deploy);
+    if (error)
+        return failed(error);
     if (must_end_wait_early(deploy)) {
-        const struct error *error = deployment_end_termination_wait(deploy->run, deploy->deployment);
+        error = deployment_end_termination_wait(deploy->run, deploy->deployment);
         if (error)
             return failed(error);
         run_warn(deploy->run, "The termination wait of %s was ended early, to give instances back in time.",

@@ -8,9 +8,14 @@
 #define CREATED_BY OUR_TAG("created-by")
 #define NOBODY "nobody"
 
+const cJSON *ownership_owner(const cJSON *tags)
+{
+    return json_get(tags, OWNER);
+}
+
 bool is_owned(const cJSON *tags)
 {
-    return json_get(tags, OWNER) != NULL;
+    return ownership_owner(tags) != NULL;
 }
 
 bool is_owned_by(const cJSON *tags, const char *owner)

@@ -18,6 +18,8 @@
             .doc = "Take over " what ". Delete then only releases it, until an update drops this property" \
     }
 
+/* NULL if it has none. */
+const cJSON *ownership_owner(const cJSON *tags);
 bool is_owned(const cJSON *tags);
 bool is_owned_by(const cJSON *tags, const char *owner);
 /* Its owner did not make it. */

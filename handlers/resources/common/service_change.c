@@ -5,6 +5,7 @@
 #include "bluegreen/release.h"
 #include "resources/common/ownership.h"
 #include "services/deployment.h"
+#include "services/inventory.h"
 #include "services/service_writes.h"
 #include "services/tags.h"
 
@@ -31,12 +32,23 @@ static const struct error *check_target_group(const struct pair *earlier, const 
                      service_title(pair->service_ref));
 }
 
+static struct reply owner_of_service(struct aws *aws, struct service_ref ref)
+{
+    struct reply described = service_describe_in_full(aws, ref);
+    return (struct reply){ownership_owner(tags_from_list(json_get(described.body, "tags"))), described.error};
+}
+
 static const struct error *check_images(struct aws *aws, const struct pair *earlier, const struct pair *pair)
 {
-    struct reply described = service_describe_in_full(aws, pair->service_ref);
-    /* Custom::BlueGreenService knows what its template has changed, and chooses the images by that. */
-    if (described.error || is_owned(tags_from_list(json_get(described.body, "tags"))))
-        return described.error;
+    struct reply old_owner = owner_of_service(aws, earlier->service_ref);
+    if (old_owner.error)
+        return old_owner.error;
+    struct reply new_owner = owner_of_service(aws, pair->service_ref);
+    if (new_owner.error)
+        return new_owner.error;
+    /* A Custom::BlueGreenService that replaces its own service has chosen the images by what was changed. */
+    if (new_owner.body && json_alike(new_owner.body, old_owner.body))
+        return NULL;
 
     struct image_sources sources = {.wanted = release_in_service(pair->service).task_definition,
                                     .live = release_in_service(earlier->service).task_definition};
@@ -44,9 +56,9 @@ static const struct error *check_images(struct aws *aws, const struct pair *earl
     if (json_is_empty(lost.body))
         return lost.error;
     return error_new(
-        "Service %s replaces %s, but not with its release: %s. Put the live images in the template, "
-        "and give the task definition's Custom::InitialValue a new logical id: see " HOW_TO_REPLACE_SERVICE
-        ".",
+        "Service %s replaces %s, but not with its release: %s. Put the live images in the template. If a "
+        "Custom::InitialValue holds the task definition, give it a new logical id: "
+        "see " HOW_TO_REPLACE_SERVICE ".",
         service_title(pair->service_ref), service_title(earlier->service_ref),
         kept_images_summary(lost.body));
 }
@@ -67,22 +79,38 @@ static const struct error *check_successor(struct aws *aws, struct pair earlier,
     return check_images(aws, &earlier, pair);
 }
 
+/* The service of the same cluster that runs in the pair, or NULL. */
+static struct reply service_in_pair(struct aws *aws, const struct pair *pair)
+{
+    const char *cluster = pair->service_ref.cluster;
+    struct reply services = reply_unless(cluster_service_arns(aws, cluster), "ClusterNotFoundException");
+    if (services.body)
+        services = services_describe(aws, cluster, services.body);
+    json_each(service, services.body)
+        if (pair_includes(pair, service_target_group(service)))
+            return reply_of(service);
+    return reply_error(services.error);
+}
+
 /* Naming a service that had a generated name replaces it, and no old properties show that to an adoption. */
-static const struct error *check_adopted_for_present_service(const struct pair *pair)
+static const struct error *check_adopted_for_present_service(struct aws *aws, const struct pair *pair)
 {
     if (pair->service || !pair_has_targets(pair))
         return NULL;
+    struct reply running = service_in_pair(aws, pair);
+    if (!running.body)
+        return running.error;
     return error_new(
-        "Service %s does not exist, but the pair has targets. ECSService needs the name that the "
-        "running service has now, even a generated one. Do not give a native service another "
-        "ServiceName, which replaces it: see " HOW_TO_ADOPT ".",
-        service_title(pair->service_ref));
+        "Service %s does not exist, but the pair has targets, and those are %s's. ECSService needs "
+        "the name that the running service has now, even a generated one. Do not give a native service "
+        "another ServiceName, which replaces it: see " HOW_TO_ADOPT ".",
+        service_title(pair->service_ref), service_ref_of(running.body).name);
 }
 
 const struct error *check_service_change(struct request *req, struct pair earlier, const struct pair *pair)
 {
     if (req->type == REQUEST_CREATE && json_flag(req->properties, "AdoptExisting"))
-        return check_adopted_for_present_service(pair);
+        return check_adopted_for_present_service(req->aws, pair);
     if (req->type != REQUEST_UPDATE || req->is_rollback ||
         same_service(earlier.service_ref, pair->service_ref))
         return NULL;

@@ -17,12 +17,12 @@ static struct release_request release_request_of(const struct request *req)
     return (struct release_request){req, req->properties, req->old_properties};
 }
 
-static const struct error *read_target(struct request *req, struct deploy_target *target)
+static struct progress read_target(struct request *req, struct deploy_target *target)
 {
     /* A missing group may be what failed the Update, and must not fail its rollback too. */
     if (req->is_rollback)
-        return deploy_target_read(req->aws, group_named_in(req->properties), target);
-    return deploy_target_require(req->aws, group_named_in(req->properties), target);
+        return done_unless(deploy_target_read(req->aws, group_named_in(req->properties), target));
+    return deploy_target_require(req->run, group_named_in(req->properties), target);
 }
 
 static struct progress apply(struct request *req)
@@ -34,10 +34,9 @@ static struct progress apply(struct request *req)
         return progress;
 
     struct deploy_target target;
-    const struct error *error = read_target(req, &target);
-    if (error)
-        return failed(error);
-    progress = deploy_await_promotion(req->run, &target.pair);
+    progress = read_target(req, &target);
+    if (is_done(progress))
+        progress = deploy_await_promotion(req->run, &target.pair);
     if (!is_done(progress))
         return progress;
     warn_if_not_live(release_request_of(req), &target.pair);
@@ -47,7 +46,7 @@ static struct progress apply(struct request *req)
 static cJSON *attributes_as_they_are(struct request *req)
 {
     struct deploy_target target;
-    const struct error *error = read_target(req, &target);
+    const struct error *error = read_target(req, &target).error;
     if (error)
         run_note(req->run, "The service could not be read. %s", error->message);
     return deployment_attributes(req->run, &target.pair);

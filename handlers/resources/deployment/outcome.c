@@ -26,13 +26,25 @@ void warn_if_release_differs(struct run *run, struct release release, const stru
             service_title(pair->service_ref), text_or(live, "nothing"), release.task_definition, explanation);
 }
 
-static const char *why_it_was_not_deployed(const struct request *req)
+const char *how_to_deploy_release(struct release_request request)
 {
-    if (req->is_rollback)
-        return "A rollback takes back only what this resource deployed; a new ForceToken would deploy it.";
-    if (req->type == REQUEST_CREATE)
-        return "Nothing was deployed; DeployOnCreate: true or a new ForceToken would.";
-    return "Nothing was deployed; a new ForceToken would.";
+    if (json_is(request.properties, "LiveImages", "Keep"))
+        return "A new ForceToken would deploy its settings and keep the live images; with LiveImages: "
+               "Replace, "
+               "its images too.";
+    if (json_is(request.properties, "LiveImages", "Replace"))
+        return "A new ForceToken would deploy it.";
+    return "A new ForceToken would deploy it; first set LiveImages: Keep if a pipeline releases the images.";
+}
+
+static const char *why_it_was_not_deployed(struct release_request request)
+{
+    const char *why = "Nothing was deployed.";
+    if (request.req->is_rollback)
+        why = "A rollback takes back only what this resource deployed.";
+    if (request.req->type == REQUEST_CREATE)
+        why = "Nothing was deployed, since DeployOnCreate is not set.";
+    return text_format("%s %s", why, how_to_deploy_release(request));
 }
 
 void warn_if_not_live(struct release_request request, const struct pair *pair)
@@ -47,5 +59,5 @@ void warn_if_not_live(struct release_request request, const struct pair *pair)
     if (json_is(request.properties, "LiveImages", "Keep") &&
         task_definition_is_later(live, release.task_definition))
         release.task_definition = live;
-    warn_if_release_differs(req->run, release, pair, why_it_was_not_deployed(req));
+    warn_if_release_differs(req->run, release, pair, why_it_was_not_deployed(request));
 }

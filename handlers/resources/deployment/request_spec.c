@@ -40,11 +40,9 @@ static bool changes(struct release_request request, const char *name)
     return !text_equal(json_text(request.properties, name), json_text(request.old_properties, name));
 }
 
-/* When a stack does not roll back, the old properties of the next Update can be those that never took effect.
- */
-static bool may_be_retry(struct release_request request)
+bool request_may_be_retry(const struct request *req)
 {
-    return json_alike(request.req->properties, request.req->old_properties);
+    return !req->is_rollback && json_alike(req->properties, req->old_properties);
 }
 
 static enum deploy_when when_to_deploy(struct release_request request)
@@ -53,7 +51,7 @@ static enum deploy_when when_to_deploy(struct release_request request)
         return DEPLOY_IF_DIFFERENT;
     if (request.req->type != REQUEST_UPDATE)
         return DEPLOY_NEVER;
-    if (!request_changes_release(request) && may_be_retry(request))
+    if (!request_changes_release(request) && request_may_be_retry(request.req))
         return DEPLOY_IF_UNFINISHED;
     if (!request_changes_release(request))
         return DEPLOY_NEVER;

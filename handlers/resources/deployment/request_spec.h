@@ -20,3 +20,6 @@ bool request_changes_release(struct release_request request);
 /* Of the properties that make up the release. Stored in markers, so it must never change for the same ones.
  */
 const char *release_hash(const cJSON *properties);
+/* When a stack does not roll back, the old properties of its next Update can be those that never took effect.
+ */
+bool request_may_be_retry(const struct request *req);

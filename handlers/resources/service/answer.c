@@ -53,13 +53,6 @@ static void warn_of_what_was_not_written(const struct request *req, const cJSON 
                  json_join(names, ", "));
 }
 
-/* When a stack does not roll back, the old properties of its next Update can be those that never took effect.
- */
-static bool may_be_retry(const struct request *req)
-{
-    return !req->is_rollback && json_alike(req->properties, req->old_properties);
-}
-
 static void warn_that_nothing_deploys(struct release_request request, const struct pair *pair)
 {
     struct run *run = request.req->run;
@@ -95,6 +88,13 @@ static void warn_of_images_kept_blindly(const struct request *req, const struct 
                  "update changed, and the live ones are kept. From now on a new image is deployed.");
 }
 
+static const char *why_adoption_deploys_nothing(struct release_request request)
+{
+    if (!json_get(request.req->properties, "Deployment"))
+        return "An adoption deploys nothing.";
+    return text_format("An adoption deploys nothing. %s", how_to_deploy_release(request));
+}
+
 static void warn_of_what_is_not_live(const struct service_job *job, const struct pair *pair)
 {
     const struct request *req = job->req;
@@ -105,12 +105,12 @@ static void warn_of_what_is_not_live(const struct service_job *job, const struct
     if (drops_strategy(req) && release_in_service(pair->service).strategy)
         run_warn(req->run, "An AppSpec cannot take a CapacityProviderStrategy away, so the live one stays.");
     bool is_adopted = job->state->arrival != ARRIVAL_NONE;
-    if (is_adopted || may_be_retry(req))
+    if (is_adopted || request_may_be_retry(req))
         warn_of_what_was_not_written(req, pair->service);
 
     if (is_adopted)
         warn_if_release_differs(req->run, release_in_properties(request.properties), pair,
-                                "An adoption deploys nothing; the next release will.");
+                                why_adoption_deploys_nothing(request));
     else if (json_get(req->properties, "Deployment"))
         warn_if_not_live(request, pair);
     else if (!req->is_rollback)

@@ -90,6 +90,12 @@ struct progress create_service(void *subject)
     if (error)
         return confirm_refusal(job, error);
 
+    if (is_replacement(job)) {
+        struct progress progress = replacement_await_live_release(req);
+        if (!is_done(progress))
+            return progress;
+    }
+
     struct reply input = creation_input(job, target_group.body);
     if (input.error)
         return failed(input.error);

@@ -67,6 +67,14 @@ static struct progress delete_service(struct request *req, const cJSON *service,
     return await_inactive(service);
 }
 
+/* The same update may have adopted or replaced the service only moments ago. */
+static struct progress await_successors_tags(struct request *req, const cJSON *service)
+{
+    if (!may_have_been_taken_over(req))
+        return done();
+    return await_steady_tags(req->run, arn_of(req, service), service_tags(service));
+}
+
 static struct progress delete_or_release(struct request *req, struct reply found)
 {
     static const struct owned_kind kind = {
@@ -89,6 +97,9 @@ static struct progress delete_or_release(struct request *req, struct reply found
      * back. */
     if (!is_owned(service_tags(service)))
         return await_steady(req->run, "the service", service_tags(service));
+    struct progress progress = await_successors_tags(req, service);
+    if (!is_done(progress))
+        return progress;
     return let_go(req, &kind, found);
 }
 
@@ -101,6 +112,19 @@ static bool has_deployment(const void *subject)
 static struct progress withdraw_deployment(void *subject)
 {
     struct request *req = subject;
+    struct reply service = service_describe_in_full(req->aws, service_in_id(req));
+    if (service.error)
+        return failed(service.error);
+    const cJSON *tags = service_tags(service.body);
+    if (service.body) {
+        struct progress progress = await_successors_tags(req, service.body);
+        if (!is_done(progress))
+            return progress;
+    }
+    /* Another logical id has taken the service over, and with it the release that is under way. */
+    if (is_owned(tags) && !is_owned_by(tags, req->owner))
+        return done();
+
     struct reply group = service_group_find(req->aws, req->properties, service_in_id(req));
     if (group.error)
         return failed(group.error);
@@ -130,14 +154,24 @@ struct progress service_remove(struct request *req)
     return phases_run(req->run, &(struct phase_table){"removing", phases}, req);
 }
 
+/* A service of that name may also be one that this logical id retained earlier, and that still serves. */
+static bool was_made_to_replace(const cJSON *service, const cJSON *present)
+{
+    if (!present || was_replaced(service_tags(service)))
+        return false;
+    return json_number(service, "createdAt") > json_number(present, "createdAt");
+}
+
 struct progress service_clear_failed_replacement(struct request *req)
 {
     struct service_ref attempted = service_of_properties(req->old_properties);
     if (!req->is_rollback || !*attempted.name || same_service(attempted, service_in_id(req)))
         return done();
     struct reply found = service_describe_in_full(req->aws, attempted);
-    /* The failed Update did not make this one: an earlier update replaced it, and retained it. */
-    if (was_replaced(service_tags(found.body)))
+    struct reply present = service_describe(req->aws, service_in_id(req));
+    if (present.error)
+        found.error = present.error;
+    else if (found.body && !was_made_to_replace(found.body, present.body))
         return done();
     return rollback_may_skip(req, delete_or_release(req, found),
                              "A service that the failed update made may be left.");

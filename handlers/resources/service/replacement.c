@@ -3,7 +3,9 @@
 #include "bluegreen/how_to.h"
 #include "bluegreen/live_images.h"
 #include "bluegreen/pair.h"
+#include "bluegreen/propagation.h"
 #include "bluegreen/release.h"
+#include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 #include "resources/service/group_traffic.h"
 #include "resources/service/releases.h"
@@ -41,6 +43,22 @@ static const struct error *is_outside_pair(struct request *req, const cJSON *old
     else /* The pair is unknown, but both of its groups are on one load balancer. */
         *answer = !json_is(target_group, "LoadBalancerArns.0", old_load_balancer);
     return NULL;
+}
+
+struct progress replacement_await_live_release(struct request *req)
+{
+    if (json_is(req->properties, "Deployment.LiveImages", "Replace"))
+        return done();
+    struct pair old = pair_named(NULL, service_in_id(req));
+    struct reply service = service_describe(req->aws, old.service_ref);
+    if (!service.body)
+        return done_unless(service.error);
+    old.service = service.body;
+    struct progress progress = await_no_shift(req->run, &old);
+    if (!is_done(progress))
+        return progress;
+    return await_steady(req->run, "the old service's release",
+                        json_string(release_in_service(old.service).task_definition));
 }
 
 const struct error *replacement_keep_images(struct request *req, const char **task_definition)

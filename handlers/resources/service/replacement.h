@@ -5,6 +5,8 @@
 
 /* Refuses a start in a described target group that may be of the old service's pair. */
 CHECKED const struct error *replacement_check_group(struct request *req, const cJSON *target_group);
+/* The images to keep are those that are live once a release that is under way has moved its traffic. */
+CHECKED struct progress replacement_await_live_release(struct request *req);
 /* Changes the task definition to a copy, if the old service runs images that are to be kept. */
 CHECKED const struct error *replacement_keep_images(struct request *req, const char **task_definition);
 

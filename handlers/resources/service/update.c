@@ -65,7 +65,8 @@ static const struct error *missing_group(const struct service_job *job, const cJ
         which = text_format("no deployment group %s", json_text(deployment, "DeploymentGroupName"));
     return error_new(
         "This update needs a deployment, but application %s has %s for service %s, so nothing was "
-        "written. A group is made after its service, so add the group in an update of its own first.",
+        "written. Check the names in Deployment. If the group is new, add it in an update of its own first, "
+        "since a group is made after its service.",
         json_text(deployment, "ApplicationName"), which, service_title(job->ref));
 }
 

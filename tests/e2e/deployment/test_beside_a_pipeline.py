@@ -114,3 +114,15 @@ def test_a_release_that_is_restored_without_its_yaml_appspec_is_warned_of(aws, m
     edits = {"Deployment": {"WaitFor": "Succeeded"}}
     assert (site.update(edits, Image="web:2"), site.serving) == (ROLLED_BACK, {"web:9"})
     assert "AppSpec is YAML or in S3" in site.attribute("Warnings")
+
+
+def test_a_timeout_behind_a_pipelines_termination_wait_says_how_to_end_that(make_aws):
+    site = Releases(make_aws(), edits={"Deployment": {"TimeoutMinutes": 2}}, TerminationWaitMinutes=60)
+    pipeline = site.start_pipeline("web:5")
+    site.cloud.settle()
+    assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
+    assert f"--deployment-id {pipeline.id} --deployment-wait-type TERMINATION_WAIT" in site.reason
+    site.cloud.call(
+        "codedeploy", "ContinueDeployment", deploymentId=pipeline.id, deploymentWaitType="TERMINATION_WAIT"
+    )
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})

@@ -52,3 +52,11 @@ def test_a_rollback_that_keeps_the_login_says_nothing_of_it(aws):
     assert ALARM not in site.reason
     aws.cloudformation.fail_after("Deployment")
     assert site.update(Image="web:3") == "UPDATE_ROLLBACK_COMPLETE"
+
+
+def test_a_picture_from_before_the_rollback_does_not_hide_the_loss(site):
+    site.aws.gateway.lag(10, "DescribeRules")
+    site.aws.clock.advance(60)
+    site.aws.cloudformation.fail_after("Deployment")
+    assert site.update(Image="web:2") == "UPDATE_ROLLBACK_FAILED"
+    assert "continue-update-rollback" in site.aws.requests[-1].answer.reason

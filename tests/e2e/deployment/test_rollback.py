@@ -324,3 +324,13 @@ def test_a_rollback_that_may_not_take_a_release_back_does_not_claim_to_have(aws)
 
     aws.cloudformation.on_event = deny
     assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:2"})
+
+
+def test_a_release_that_crashes_in_the_termination_wait_goes_back_while_the_old_tasks_run(make_aws):
+    aws = make_aws()
+    site = Releases(aws, edits={"Deployment": {"WaitFor": "Succeeded"}}, TerminationWaitMinutes=15)
+    aws.slow_down()
+    aws.expect_breaches = True
+    aws.cloud.ecs.crash_image("web:2", after_seconds=100)
+    assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_COMPLETE", {"web:1"})
+    assert "MaxFailedTasks is 3" in site.reason and site.deployments[0].shifted_at

@@ -355,3 +355,16 @@ def test_another_services_loan_holds_up_no_deployment_that_has_room_without_it(a
     aws.cloud.settle()
     leave_a_loan(site, owner="other")
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+
+
+def test_an_edit_returns_what_a_throttled_release_could_not(make_aws):
+    aws = make_aws(provider_parameters={"AllowSurge": "true"})
+    site = Releases(aws, "ec2-dynamic-ports")
+    group = aws.cloud.autoscaling.group(site.stack.ref("AutoScalingGroup"))
+    usual = group.settings["DesiredCapacity"]
+    aws.gateway.inject("throttle", "TerminateInstanceInAutoScalingGroup", always=True)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert "any edit of this resource tries again" in site.attribute("Warnings")
+    aws.gateway.faults.clear()
+    assert site.update({"Deployment": {"Description": "again"}}) == "UPDATE_COMPLETE"
+    assert (group.settings["DesiredCapacity"], aws.cloud.autoscaling.casualties) == (usual, [])

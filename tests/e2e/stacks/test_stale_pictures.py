@@ -64,7 +64,9 @@ def test_a_rollback_that_first_sees_its_stack_going_forward_still_rolls_back(aws
 
 
 @pytest.mark.parametrize(
-    "reads", [["DescribeStacks"], ["DescribeStacks", "DescribeStackEvents"], ["DescribeServices"]], ids=" and ".join
+    "reads",
+    [["DescribeStacks"], ["DescribeStacks", "DescribeStackEvents"], ["DescribeServices"]],
+    ids=" and ".join,
 )
 @pytest.mark.parametrize("wait", [0, 5])
 def test_a_rollback_brings_back_a_pipelines_release_while_reads_lag(make_aws, reads, wait):
@@ -94,7 +96,11 @@ def test_with_rollback_disabled_a_resources_status_may_lag_too(aws):
     aws.cloud.ecs.crash_image("web:2")
     aws.gateway.lag(5, "DescribeStackResource")
     aws.clock.advance(60)
-    assert (site.update(Image="web:2"), site.serving, len(site.deployments)) == ("UPDATE_FAILED", {"web:5"}, 2)
+    assert (site.update(Image="web:2"), site.serving, len(site.deployments)) == (
+        "UPDATE_FAILED",
+        {"web:5"},
+        2,
+    )
 
 
 @pytest.mark.parametrize("rollback_is_sent_after", [0, 5, 30])
@@ -134,3 +140,19 @@ def test_a_rollback_writes_nothing_once_its_stack_has_ended(aws):
         stack_status="UPDATE_ROLLBACK_IN_PROGRESS",
     )
     assert "no longer waiting" in answer.reason and aws.gateway.writes(before) == []
+
+
+def test_a_prompt_retry_is_not_taken_for_the_rollback_that_has_just_ended(aws):
+    aws.cloudformation.options = EXPRESS
+    site = Releases(aws)
+    aws.gateway.lag(8, "DescribeStacks", "DescribeStackResource", "DescribeStackEvents")
+    aws.clock.advance(60)
+    aws.cloud.ecs.crash_image("web:2")
+    assert site.update(Image="web:2") == "UPDATE_FAILED"
+    aws.clock.advance(3)
+    assert (site.update(Image="web:3"), site.serving) == ("UPDATE_COMPLETE", {"web:3"})
+
+
+def test_a_deployment_group_that_shows_late_does_not_fail_a_new_stack(aws):
+    aws.gateway.lag(10, "GetDeploymentGroup")
+    assert (Releases(aws).serving, had_stale_read(aws)) == ({"web:1"}, True)

@@ -90,7 +90,9 @@ class Ecs(BlueGreen):
             return self._reply(earlier)
         definition = self.definition(request.get("taskDefinition", ""))
         settings = service_rules.new_settings(self.cloud, cluster, definition, request)
-        service = Service(self.cloud.arn("ecs", f"service/{cluster.name}/{name}"), name, cluster, settings)
+        service = Service(
+            self.cloud.arn("ecs", f"service/{cluster.name}/{name}"), name, cluster, settings, self.cloud.now()
+        )
         service.made_from, service.tags = clone(request), service_rules.tagged({}, request.get("tags", []))
         if is_blue_green(settings):
             self.start_blue_green(service, settings)

@@ -162,6 +162,7 @@ class Service:
     name: str
     cluster: Cluster
     settings: Json
+    created_at: float
     status: str = "ACTIVE"
     task_sets: list[TaskSet] = field(default_factory=list)
     events: list[Json] = field(default_factory=list)

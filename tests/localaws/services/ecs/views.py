@@ -31,6 +31,7 @@ def service(subject: Service, switches: Switches) -> Json:
         "serviceArn": subject.arn,
         "serviceName": subject.name,
         "clusterArn": subject.cluster.arn,
+        "createdAt": subject.created_at,
         "status": subject.status,
         "desiredCount": subject.desired_count,
         "runningCount": subject.count("RUNNING"),
