@@ -193,10 +193,10 @@ static const struct error *read_first_phase(struct context *context)
         state->phase = first_phase_of_delete(context, stack);
         return NULL;
     }
-    if (is_hidden(stack.error))
-        run_warn(&context->loop.run, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
-    else if (stack.error)
+    if (stack.error && !is_hidden(stack.error))
         return stack.error;
+    if (stack.error)
+        run_warn(&context->loop.run, "A rollback or a cancel cannot be recognised. %s", stack.error->message);
     if (!stack.body) {
         state->phase = STACK_UNKNOWN;
         return NULL;

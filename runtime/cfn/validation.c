@@ -113,17 +113,18 @@ static bool has_right_count(struct reading *reading, const struct property *row,
 {
     if (reading->from_aws || (count >= row->min_items && !is_too_many(row, count)))
         return true;
+    const char *advice = "";
     if (row->if_too_many && is_too_many(row, count))
-        mistakes_add(&reading->mistakes, path, "has %ld items; the limit is %ld. %s", count, row->max_items,
-                     row->if_too_many);
-    else if (row->min_items == row->max_items)
-        mistakes_add(&reading->mistakes, path, "must have exactly %s, not %ld",
-                     text_count(row->max_items, "item"), count);
+        advice = text_format(". %s", row->if_too_many);
+    if (row->min_items == row->max_items)
+        mistakes_add(&reading->mistakes, path, "must have exactly %s, not %ld%s",
+                     text_count(row->max_items, "item"), count, advice);
     else if (count < row->min_items)
         mistakes_add(&reading->mistakes, path, "must have at least %s, not %ld",
                      text_count(row->min_items, "item"), count);
     else
-        mistakes_add(&reading->mistakes, path, "has %ld items; the limit is %ld", count, row->max_items);
+        mistakes_add(&reading->mistakes, path, "has %ld items; the limit is %ld%s", count, row->max_items,
+                     advice);
     return false;
 }
 

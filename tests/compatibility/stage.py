@@ -13,7 +13,7 @@ from localaws.switches import Switches
 
 FIRST_UPDATE = 1_700_000_000
 SWITCHES = Switches(new_route_lag_seconds=0, departed_group="dropped", termination_flag_turns_true=True)
-"""Answers with which the release reaches every one of its waits. With the usual ones, it fails before some."""
+"""With these the release reaches every one of its waits. With the usual ones, it fails before some."""
 PROVIDER_PARAMETERS = {"AllowSurge": "true"}
 ROLLING_BACK = "UPDATE_ROLLBACK_IN_PROGRESS"
 

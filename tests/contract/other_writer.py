@@ -23,7 +23,7 @@ class OtherWriter:
             _forward(route)[STICKINESS] = dict(STICKY)
 
     def take_edits_back(self) -> list[str]:
-        """So that the state can be compared with another run's. Returns the routes that have lost the edit."""
+        """So that the state can be compared with another run's. Returns the routes that lost the edit."""
         lost = []
         for arn, before in self._before_edit.items():
             forward = _forward(self._site.cloud.elbv2.route(arn))

@@ -59,7 +59,11 @@ def test_a_fault_ends_in_a_failure_that_names_it_and_a_clean_rollback(
     make_aws, logical_id, fault, operation, cause
 ):
     aws = make_aws()
-    site = ExistingStack(aws, Group=None, Association=None, Test={"DefaultActions": forward(Blue=1)})
+    edits = {"Test": {"DefaultActions": forward(Blue=1)}}
+    if logical_id == "Group":
+        # CodeDeploy itself writes this shape as it makes a group, and no rollback takes that back.
+        edits["Production"] = {"DefaultActions": forward(Blue=1, Green=0)}
+    site = ExistingStack(aws, Group=None, Association=None, **edits)
     aws.cloud.settle()
     before = aws.cloud.snapshot()
     if fault == "kill":

@@ -62,11 +62,12 @@ def test_an_event_past_1_mib_is_refused_unless_it_is_a_delete(aws, shape, size):
 @each_shape
 def test_1_mib_of_mistakes_is_reported_as_such_and_can_be_deleted(aws, shape):
     for place in ("Targets", "Unknown", "ResourceProperties"):
-        create, delete = (request_with_hole(aws, each, place) for each in ("Create", "Delete"))
+        create = request_with_hole(aws, "Create", place)
         answer = aws.deliver(create, filled(create.event, shape, EVENT_LIMIT))
         assert_refused(
             answer, "does not exist" if "empty" in shape and place == "Targets" else "Invalid prop"
         )
+        delete = request_with_hole(aws, "Delete", place)
         assert aws.deliver(delete, filled(delete.event, shape, EVENT_LIMIT)).status == "SUCCESS"
 
 
@@ -120,7 +121,8 @@ def overfull_lists(table):
             yield {row["name"]: [inner] * max(row["minItems"], 1) if row["list"] else inner}, refusal
 
 
-def test_each_list_past_its_limit_is_refused_unless_it_is_a_delete(aws, tmp_path):
+def test_each_list_past_its_limit_is_refused_unless_it_is_a_delete(make_aws, tmp_path):
+    aws = make_aws()  # On the fast clock, since each Delete that finds nothing pauses for a second look.
     types = json.loads(subprocess.check_output([unpack(PACKAGE, tmp_path), "--describe"]))
     cases = [(each["name"], *case) for each in types for case in overfull_lists(each["properties"])]
     assert len(cases) > 30
@@ -157,7 +159,8 @@ def test_ten_times_the_usual_size_is_served(aws, workload, count):
     send_events_and_check()
 
 
-def test_2000_events_do_not_grow_the_memory(aws):
+def test_2000_events_do_not_grow_the_memory(make_aws):
+    aws = make_aws()  # On the fast clock, since each Delete that finds nothing pauses for a second look.
     registration = {"TargetGroupArn": workloads.target_group(aws, "fleet"), "Targets": [{"Id": "10.0.0.1"}]}
     round_of_events = [
         ("SUCCESS", "Create", "Custom::InitialValue", {"Value": "a"}),

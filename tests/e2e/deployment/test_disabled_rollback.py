@@ -1,4 +1,4 @@
-"""With rollback disabled, a stack goes on after a failure: it is retried, or several updates go back at once."""
+"""With rollback disabled, a stack goes on after a failure: it is retried, or several updates go back."""
 
 import pytest
 

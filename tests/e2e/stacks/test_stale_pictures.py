@@ -1,4 +1,4 @@
-"""DescribeStacks may answer with an old picture, and an Update may arrive after its own rollback has begun."""
+"""DescribeStacks may answer with an old picture, and an Update may arrive after its rollback has begun."""
 
 import pytest
 
