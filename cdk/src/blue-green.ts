@@ -12,6 +12,11 @@ import { BlueGreenProvider, IBlueGreenProvider } from './provider';
 /** No service can have this name, so the provider refuses it, and quotes it, before it adopts anything. */
 const RETAIN_WAS_SKIPPED = 'Deploy with Migration.RETAIN first';
 
+/** As an override, since `RemovalPolicies` and `applyRemovalPolicy` would undo the resource's own option. */
+function retain(resource: CfnResource, policy: 'DeletionPolicy' | 'UpdateReplacePolicy'): void {
+  resource.addOverride(policy, CfnDeletionPolicy.RETAIN);
+}
+
 /** The stages by which a deployed stack moves over. Deploy each in turn, and then once with none. */
 export enum Migration {
   /** The native resources stay, and get `DeletionPolicy: Retain`. */
@@ -123,7 +128,8 @@ export class BlueGreen extends Construct {
 
     // Otherwise CloudFormation deregisters the earlier revision, which a rollback needs.
     const taskDefinition = props.service.taskDefinition.node.defaultChild as CfnResource;
-    taskDefinition.cfnOptions.updateReplacePolicy = CfnDeletionPolicy.RETAIN;
+    retain(taskDefinition, 'UpdateReplacePolicy');
+    taskDefinition.cfnOptions.deletionPolicy ??= CfnDeletionPolicy.DELETE;
 
     if (props.migration === Migration.RETAIN) {
       this.group = props.deploymentGroup;
@@ -169,7 +175,7 @@ export class BlueGreen extends Construct {
   private retainResources(): void {
     const groups = this.group ? [nativeOf(this.group, this)] : [];
     for (const resource of [this.service, ...this.routes, ...groups]) {
-      resource.cfnOptions.deletionPolicy = CfnDeletionPolicy.RETAIN;
+      retain(resource, 'DeletionPolicy');
     }
     this.initialValue('RetainedName', this.service.attrName);
   }

@@ -32,6 +32,7 @@ def test_a_native_stack_moves_over_while_green_is_live_and_no_stage_can_be_skipp
     shop.update("native-adopt")
     shop.update("native-moved")
     assert all(shop[each].is_custom for each in MOVED)
+    assert "Description" not in shop.stack.template
     assert ([shop[each].physical_id for each in MOVED], shop.tasks) == before
     assert "Deploy with Migration.RETAIN first" in shop.refused("native-adopt")
 

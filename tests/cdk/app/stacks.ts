@@ -1,6 +1,6 @@
 /** Each version of each stack that the tests deploy. */
 
-import { App, CfnOutput, CfnParameter, Duration, SecretValue, Stack, Tags } from 'aws-cdk-lib';
+import { App, CfnOutput, CfnParameter, Duration, RemovalPolicies, SecretValue, Stack, Tags } from 'aws-cdk-lib';
 import * as cloudwatch from 'aws-cdk-lib/aws-cloudwatch';
 import * as codedeploy from 'aws-cdk-lib/aws-codedeploy';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
@@ -148,6 +148,7 @@ function deployedShop(app: App, image: string, over?: { migration?: Migration },
   const rules = [shop.rule('Api', listener, 10, groups.blueTargetGroup)];
   const blueGreenDeploymentConfig = { ...groups, listener, testListener };
   const deploymentGroup = new codedeploy.EcsDeploymentGroup(shop, 'Group', { service, blueGreenDeploymentConfig });
+  RemovalPolicies.of(shop).destroy(); // This must not undo the Retain of a move.
   if (over) {
     new BlueGreen(shop, 'BlueGreen', { service, ...blueGreenDeploymentConfig, rules, deploymentGroup, ...over });
   }
