@@ -36,19 +36,19 @@ class Experiments:
 
     def run(self) -> None:
         """One may break off, for instance at a reply that lacks a member, and the others still run."""
-        for title, topic, experiment in [
-            ("write the deployment group, without its test listener", Topic.GROUP_WRITE, self._write_group),
-            ("deploy, and stop that with a rollback", Topic.ROLLBACK, self._deploy_and_stop),
-            ("deploy with the test listener on the idle group", Topic.IDLE_TEST_LISTENER, self._test_on_idle),
-            ("change two settings of the service", Topic.UPDATE_SERVICE, self._update_service),
-            ("fail an update with rollback disabled", Topic.ROLLBACK_DISABLED, self._fail_without_rollback),
+        for title, experiment in [
+            ("write the deployment group, without its test listener", self._write_group),
+            ("deploy, and stop that with a rollback", self._deploy_and_stop),
+            ("deploy with the test listener on the idle group", self._test_on_idle),
+            ("change two settings of the service", self._update_service),
+            ("fail an update with rollback disabled", self._fail_without_rollback),
         ]:
             show("Experiment", title)
             try:
                 self._player.await_no_deployment()
                 experiment()
             except (ClientError, Failure, KeyError) as error:
-                self._answers.note(topic, f"The experiment broke off: {error!r}")
+                self._player.warnings.append(f"The experiment to {title} broke off: {error!r}")
 
     def _write_group(self) -> None:
         self._point("ProductionListener", self._service.live_colour())
