@@ -90,3 +90,5 @@ bool request_may_clear_remains(struct request *req);
 bool request_reverts_create(struct request *req);
 /* Asked by a Delete: whether its whole stack is being deleted. */
 bool request_ends_stack(struct request *req);
+/* Asked by a cleanup's Delete: the logical id of a native resource that the update gave this ARN, or NULL. */
+CHECKED struct reply request_native_successor(struct request *req, const char *arn);

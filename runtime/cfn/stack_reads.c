@@ -67,6 +67,16 @@ struct reply stack_find_event(struct aws *aws, const char *stack_id, bool (*is_w
     return reply_error(events.error);
 }
 
+static bool begins_update(const char *status)
+{
+    return text_equal(status, "UPDATE_IN_PROGRESS");
+}
+
+struct reply stack_events_of_update(struct aws *aws, const char *stack_id)
+{
+    return events_until(aws, stack_id, begins_update, 0);
+}
+
 static bool is_any_status(const char *status)
 {
     return *status;

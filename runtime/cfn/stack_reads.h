@@ -17,3 +17,5 @@ CHECKED struct reply stack_find_event(struct aws *aws, const char *stack_id, boo
                                       millis since);
 /* Newest first, back to the last change of the stack's own status, and no further back than `since`. */
 CHECKED struct reply stack_latest_events(struct aws *aws, const char *stack_id, millis since);
+/* Newest first, back to the start of the stack's last update. */
+CHECKED struct reply stack_events_of_update(struct aws *aws, const char *stack_id);

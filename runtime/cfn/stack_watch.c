@@ -367,3 +367,21 @@ bool request_ends_stack(struct request *req)
 {
     return stack_phase(context_of(req)) == STACK_DELETING;
 }
+
+struct reply request_native_successor(struct request *req, const char *arn)
+{
+    struct context *context = context_of(req);
+    if (stack_phase(context) != STACK_LIVING_ON)
+        return reply_of(NULL);
+    struct reply events = stack_events_of_update(req->aws, context->stack_id);
+    if (error_is_lasting(events.error))
+        return reply_of(NULL);
+    json_each(event, events.body) {
+        bool is_native = text_starts_with(json_text(event, "ResourceType"), "AWS::ElasticLoadBalancingV2::");
+        bool is_made =
+            text_is_one_of(json_text(event, "ResourceStatus"), TEXTS("CREATE_COMPLETE", "UPDATE_COMPLETE"));
+        if (is_native && is_made && json_is(event, "PhysicalResourceId", arn))
+            return reply_of(json_get(event, "LogicalResourceId"));
+    }
+    return reply_error(events.error);
+}

@@ -6,6 +6,7 @@ from e2e.routed_service import (
     ACTIONS,
     EDITS,
     KINDS,
+    NATIVE_TYPES,
     NOT_FOUND,
     OWNER,
     RoutedService,
@@ -222,3 +223,22 @@ def test_a_rule_that_was_deleted_by_hand_comes_back_on_the_live_group(site):
     site.swap().edit("Rule", **EDITS["Rule"])
     assert site.weights("Rule") == {"green": 1, "blue": 0}
     site.delete()
+
+
+def test_a_listener_that_a_native_resource_was_given_in_the_same_update_is_not_deleted(aws):
+    site = RoutedService(aws)
+    template = site.stack.template
+    ours = template["Resources"]["Listener"]["Properties"]
+    shared = {
+        name: ours[name] for name in ("LoadBalancerArn", "TargetGroupArns", "ECSService", "ServiceToken")
+    }
+    closed = {"Port": 8443, "Protocol": "HTTP", "DefaultActions": [NOT_FOUND]}
+    template["Resources"]["Ours"] = {"Type": "Custom::BlueGreenListener", "Properties": shared | closed}
+    arn = site.stack.update(template).ref("Ours")
+
+    del template["Resources"]["Ours"]
+    native = {"LoadBalancerArn": ours["LoadBalancerArn"], **closed}
+    native["DefaultActions"] = aws.cloud.elbv2.listeners[arn].actions
+    template["Resources"]["Native"] = {"Type": NATIVE_TYPES["Listener"], "Properties": native}
+    assert site.stack.update(template).ref("Native") == arn
+    assert arn in aws.cloud.elbv2.listeners and aws.cloud.elbv2.tags[arn] == {}

@@ -32,8 +32,16 @@ static struct progress delete_or_release(struct request *req, const struct owned
         progress = await_steady_tags(req->run, arn, tags.body);
     if (!is_done(progress))
         return progress;
-    if (may_delete)
-        return kind->remove(req, found.body, properties);
+    if (may_delete) {
+        /* CreateListener returns the listener that exists, if that has the same settings. */
+        struct reply successor = request_native_successor(req, arn);
+        if (successor.error)
+            return failed(successor.error);
+        if (!successor.body)
+            return kind->remove(req, found.body, properties);
+        run_warn(req->run, "The %s is left in place, since this update has given it to %s.", kind->noun,
+                 json_text(successor.body, ""));
+    }
     return done_unless(tags_write(req->aws, arn, tags.body, released));
 }
 
