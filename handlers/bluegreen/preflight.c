@@ -83,6 +83,13 @@ const struct error *preflight_run(struct run *run, struct preflight subject, enu
     const struct error *error = gather_all(run, &subject, &findings);
     if (error)
         return error;
+    const cJSON *too_new = json_find(subject.routes, RULES_ARE_HIDDEN, "true");
+    if (too_new && mode != CHECK_WARN)
+        return error_of(
+            ERROR_FINAL, "ListenerNotFound",
+            text_format(
+                "The rules of %s cannot be read yet. (Pre-flight check; Preflight: Warn overrides it.)",
+                arn_resource(route_listener(too_new))));
     preflight_check(&subject, &findings);
 
     /* The strictest choice that would let these findings pass. */

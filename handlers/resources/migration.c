@@ -62,7 +62,6 @@ static const struct {
     {"State.returned", "repayment", "returned"},
 
     {"State.checked", "group", "checked"},
-    {"State.foundTaken", "group", "foundTaken"},
 
     {"State.leftOld", "association", "leftOld"},
     {"State.claimed", "association", "claimed"},

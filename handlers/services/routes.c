@@ -103,6 +103,13 @@ struct reply routes_unless_gone(struct aws *aws, const char *listener_arn)
     return unless_route_is_gone(aws, listener_arn, routes_of_listener(aws, listener_arn));
 }
 
+static cJSON *only_visible_route_of(const cJSON *listener)
+{
+    cJSON *route = default_route_of(listener);
+    json_set_text(route, RULES_ARE_HIDDEN, "true");
+    return route;
+}
+
 struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
 {
     struct reply listeners = listeners_of_load_balancer(aws, load_balancer_arn);
@@ -113,7 +120,7 @@ struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_
         struct reply routes = routes_of_listener(aws, json_text(listener, "ListenerArn"));
         /* It has only just been made, or deleted. The list shows its default action all the same. */
         if (error_has_code(routes.error, "ListenerNotFound"))
-            routes = reply_of(json_list_of(default_route_of(listener)));
+            routes = reply_of(json_list_of(only_visible_route_of(listener)));
         if (routes.error)
             return routes;
         json_push_all(all, routes.body);

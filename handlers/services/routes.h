@@ -6,6 +6,8 @@
 /* A member that a reader may add to a route, such as "HTTPS:443", for route_title to use in place of an id.
  */
 #define LISTENER_TITLE "ListenerTitle"
+/* "true" in the default route of a listener that is listed, but is too new for its rules to be described. */
+#define RULES_ARE_HIDDEN "RulesAreHidden"
 
 /* Where its actions are written: the rule's ARN, or for the default action the listener's. */
 const char *route_address(const cJSON *route);

@@ -158,6 +158,8 @@ struct judgement phase_by_events(struct context *context)
     if (!sent)
         return sure(STACK_UNKNOWN);
     struct reply events = stack_latest_events(&context->loop.aws, context->stack_id, sent - MINUTES(1));
+    if (error_has_kind(events.error, ERROR_DENIED))
+        run_warn(&context->loop.run, "A rollback may be mistaken for an update. %s", events.error->message);
     if (events.error)
         return sure(STACK_UNKNOWN);
     /* CloudFormation records an event for the resource as it sends the request. */

@@ -2,6 +2,7 @@
 
 #include "bluegreen/capacity/borrow.h"
 #include "bluegreen/preflight.h"
+#include "bluegreen/propagation.h"
 #include "services/deployment.h"
 
 /* `who_waits` names what has to sit out the termination wait, or is NULL. */
@@ -66,7 +67,8 @@ struct progress run_checks(void *subject)
     struct deploy *deploy = subject;
     if (deploy->launch->is_checked)
         return done();
-    return done_unless(check_release(deploy, deploy->appspec.release, &deploy->target.pair));
+    const struct error *error = check_release(deploy, deploy->appspec.release, &deploy->target.pair);
+    return await_new_route(deploy->run, done_unless(error));
 }
 
 /* Borrowed instances go back only after the termination wait, so that has to fit the time as well. */

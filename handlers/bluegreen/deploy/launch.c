@@ -39,7 +39,9 @@ struct progress choose_release(void *subject)
                                 service_title(pair->service_ref)));
 
     /* An old picture of the service would name an old release as the one to keep, or to go back to. */
-    struct progress agreement = await_agreement(deploy->run, pair);
+    struct progress agreement = done();
+    if (!deploy->launch->is_checked)
+        agreement = await_agreement(deploy->run, pair);
     if (!is_done(agreement) && !error_is_lasting(agreement.error))
         return agreement;
 

@@ -69,7 +69,10 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
         return error_new("%s already exists and belongs to another stack, so it was left alone. If that "
                          "stack has let it go, remove its cfn-bluegreen: tags.",
                          what);
-    const char *remedy = "To take it over, set AdoptExisting: true.";
+    const char *remedy = "To take it over, set AdoptExisting: true. If a native resource of this stack has "
+                         "it, first give that "
+                         "DeletionPolicy: Retain in an update of its own, or the cleanup deletes it (with "
+                         "the CDK: Migration.RETAIN).";
     if (misfit)
         remedy = "Choose another, or remove it first.";
     if (!json_flag(req->properties, "AdoptExisting"))

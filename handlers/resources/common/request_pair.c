@@ -51,7 +51,7 @@ static const struct error *check_member(const struct pair_member *member, const 
     return NULL;
 }
 
-static void warn_of_wrong_service(struct request *req, const struct pair *pair)
+static void warn_of_wrong_service(struct request *req, const struct pair *earlier, const struct pair *pair)
 {
     static const char advice[] =
         "Check ECSService: without the right one, a deployment under way cannot be seen.";
@@ -60,7 +60,8 @@ static void warn_of_wrong_service(struct request *req, const struct pair *pair)
         run_warn(req->run, "Service %s was not found, although the pair has targets. %s", title, advice);
 
     bool is_elsewhere = *pair->serving.target_group && !pair->service_shows_live;
-    if (is_elsewhere && !req->is_rollback)
+    /* If it is in the earlier pair, the service is the right one, and the new pair is what gets refused. */
+    if (is_elsewhere && !req->is_rollback && !pair_includes(earlier, pair->serving.target_group))
         run_warn(req->run, "Service %s is in target group %s, which is not of the pair. %s", title,
                  target_group_name(pair->serving.target_group), advice);
 }
@@ -75,7 +76,7 @@ const struct error *pair_require(struct request *req, const char *load_balancer_
     if (!error)
         error = check_service_change(req, earlier, pair);
     if (!error)
-        warn_of_wrong_service(req, pair);
+        warn_of_wrong_service(req, &earlier, pair);
     return error;
 }
 

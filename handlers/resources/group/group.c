@@ -22,15 +22,13 @@ static const struct attribute attributes[] = {
 };
 
 struct group_state {
-    bool is_checked;      /* the pre-flight checks have passed */
-    bool was_found_taken; /* CodeDeploy has once said that the name or the service has a group already */
+    bool is_checked; /* the pre-flight checks have passed */
 };
 
 static struct group_state *group_state(struct request *req)
 {
     static const struct saved_field fields[] = {
         SAVED("checked", struct group_state, is_checked),
-        SAVED("foundTaken", struct group_state, was_found_taken),
         {0},
     };
     return run_state(req->run, (struct saved_struct){"group", sizeof(struct group_state), fields});
@@ -107,13 +105,16 @@ static struct progress create(struct request *req, const char *name)
     if (!created.error)
         return done_with(req, name, attributes_of(req, name, created.body, &pair));
 
-    /* Either error can mean that a duplicate of this request got there first. One more look tells. */
+    /* Either error can mean that a duplicate of this request got there first, which the next looks will show.
+     */
     bool is_taken = text_is_one_of(created.error->code, TEXTS("DeploymentGroupAlreadyExistsException",
                                                               "ECSServiceMappingLimitExceededException"));
-    if (!is_taken || group_state(req)->was_found_taken)
-        return after_refusal(req, created.error);
-    group_state(req)->was_found_taken = true;
-    return look_again();
+    if (is_taken) {
+        progress = await_steady(req->run, "the deployment group", NULL);
+        if (!is_done(progress))
+            return progress;
+    }
+    return after_refusal(req, created.error);
 }
 
 /* A rollback that cannot touch the listeners still takes back the other settings. */

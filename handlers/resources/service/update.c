@@ -101,7 +101,7 @@ struct progress check_update(void *subject)
         return done();
     if (!job->group)
         return failed(missing_group(job, deployment));
-    return done_unless(check_release(job, &spec));
+    return await_new_route(job->req->run, done_unless(check_release(job, &spec)));
 }
 
 static struct progress await_no_shift_of(const struct service_job *job)

@@ -99,7 +99,7 @@ def update_confirms_a_failed_check(play: Play) -> None:
     play.gateway.inject(
         "after", "DescribeTaskDefinition", run=lambda _: play.obstruct("throttle", "GetDeploymentGroup")
     )
-    play.swap_at(play.update({"TaskDefinition": "web:99"}), "^AWS to answer$")
+    play.swap_at(play.update({"TaskDefinition": "web:99"}), "^AWS to answer$|^a second look")
     play.mend()
 
 

@@ -290,7 +290,7 @@ def test_moving_to_a_group_that_runs_something_else_is_warned_of(aws):
     other = aws.create_stack(site.stack.template, Image="web:0")
     names = {"ApplicationName": other.ref("Application"), "DeploymentGroupName": other.ref("DeploymentGroup")}
     assert (site.update({"Deployment": names}), site.deployments) == ("UPDATE_COMPLETE", [])
-    assert "Nothing was deployed; a new ForceToken would" in site.attribute("Warnings")
+    assert "Nothing was deployed. A new ForceToken would" in site.attribute("Warnings")
 
 
 def test_a_renamed_resource_does_not_sit_out_its_own_termination_wait(aws):

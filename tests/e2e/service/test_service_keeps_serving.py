@@ -111,3 +111,18 @@ def test_a_listener_may_be_adopted_before_its_service_while_other_targets_serve(
 def test_a_property_at_the_wrong_level_is_shown_its_place(shop):
     shop.attempt({"Preflight": "Strict"})
     assert "Did you mean Deployment.Preflight?" in shop.reason
+
+
+def test_strict_sees_a_listener_that_the_same_update_has_just_added(shop):
+    shop.apply(deployment(Preflight="Strict"))
+    forward = [{"Type": "forward", "TargetGroupArn": ref("Blue")}]
+    listener = {
+        "LoadBalancerArn": ref("LoadBalancer"),
+        "Port": 81,
+        "Protocol": "HTTP",
+        "DefaultActions": forward,
+    }
+    shop.resources["Extra"] = {"Type": "AWS::ElasticLoadBalancingV2::Listener", "Properties": listener}
+    shop.resources["Service"]["DependsOn"] = ["Listener", "Extra"]
+    assert shop.attempt(Image="web:2") == ROLLED_BACK
+    assert "will answer 503 after the swap" in shop.reason

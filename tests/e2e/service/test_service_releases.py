@@ -68,7 +68,7 @@ def test_a_deployment_needs_its_group_from_an_earlier_update(shop):
     group = shop.resources.pop("Group")
     shop.apply().apply({"DesiredCount": 3})
     shop.resources["Group"] = group
-    assert "add the group in an update of its own" in shop.refusal({"DesiredCount": 4}, Image="web:2")
+    assert "add it in an update of its own" in shop.refusal({"DesiredCount": 4}, Image="web:2")
 
     shop.resources["Group"] = group
     name = shop.apply().stack.ref("Group")
