@@ -26,7 +26,8 @@ TEST(polling_starts_at_a_fifth_of_a_second_and_backs_off_to_four)
     assert_int_equal(poll_pause(0), 200);
     assert_int_equal(poll_pause(1), 300);
     assert_int_equal(poll_pause(8), 4000);
-    assert_int_equal(poll_pause(INT64_MAX), 4000);
+    assert_int_equal(poll_pause(34), 4000);
+    assert_int_equal(poll_pause(INT64_MAX), 12000);
 }
 
 TEST(timeouts_of_20_seconds_leave_room_for_work)
