@@ -64,6 +64,8 @@ write_cdk_package() {
     cp -r "$CDK_COMPILED" "$folder"
     cp -r LICENSE "$bundle/docs" "$folder"
     install -D -m 644 -t "$folder/assets" "$bundle"/lambda/*.zip "$bundle/templates/provider.yaml"
+    # An included template's description would become that of the user's stack.
+    sed -i '/^Description:/,/^$/d' "$folder/assets/provider.yaml"
     write_tarball "$folder" "$CDK_TARBALL"
 }
 

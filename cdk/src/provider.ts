@@ -98,8 +98,6 @@ export class BlueGreenProvider extends Construct implements IBlueGreenProvider {
     const architecture = (props.architecture ?? lambda.Architecture.X86_64).name;
     const layer = new Asset(this, 'LayerZip', { path: path.join(ASSETS, `cfn-bluegreen-${architecture}.zip`) });
     const code = new Asset(this, 'FunctionZip', { path: path.join(ASSETS, 'cfn-bluegreen-function.zip') });
-    const { templateOptions } = Stack.of(this);
-    const { description } = templateOptions;
     const template = new CfnInclude(this, 'Default', {
       templateFile: path.join(ASSETS, 'provider.yaml'),
       preserveLogicalIds: false,
@@ -117,8 +115,6 @@ export class BlueGreenProvider extends Construct implements IBlueGreenProvider {
         LogRetentionDays: props.logRetention ?? logs.RetentionDays.THREE_MONTHS,
       },
     });
-
-    templateOptions.description = description; // Including a template replaces it with the template's own.
 
     // The template decides these from its parameters. Here those can refer to resources, which a condition cannot.
     const decide = (condition: string, holds: boolean) => {
