@@ -1,5 +1,6 @@
 """Fixtures that put the real binary in a local AWS."""
 
+import gc
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -9,10 +10,16 @@ import pytest
 from localaws.account import LocalAws
 from localaws.switches import PRESETS, Switches
 
-pytest_plugins = ["contract.options", "e2e.history_options", "terraform_option"]
+pytest_plugins = ["contract.options", "e2e.history_options", "switch_option", "terraform_option"]
 
 ACCOUNTS = pytest.StashKey[list[LocalAws]]()
 LOG_LINES_SHOWN = 60
+
+
+def pytest_collection_finish() -> None:
+    """The API models and the collected tests live to the end, so the collector need not scan them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(params=PRESETS)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from contract.other_writer import OtherWriter
 from contract.scenarios import Scenario
-from contract.site import Site
+from contract.site import LOGICAL_ID, Site
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
@@ -150,6 +150,9 @@ def _places(calls: list[Call]) -> Iterator[tuple[Call, int]]:
 
 def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
     def cancel(_: Call) -> None:
+        if (fault.operation, fault.nth) == ("DescribeStacks", 1):
+            # Only their dates tell this request from its rollback, which AWS sends 2 to 4 seconds later.
+            site.aws.cloudformation.delay(LOGICAL_ID, 2)
         if site.stack.is_going_forward:
             site.stack.interrupt()
 

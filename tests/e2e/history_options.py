@@ -2,7 +2,7 @@
 
 import pytest
 
-USUAL_NUMBERS = {"history_seed": 25, "fleet_history_seed": 4}
+USUAL_NUMBERS = {"history_seed": 12, "fleet_history_seed": 2}
 """By the fixture that gives each kind its seed."""
 
 

@@ -42,7 +42,7 @@ def create_found_its_name_taken(play: Play) -> None:
         play.obstruct("throttle", "GetDeploymentGroup")
 
     play.gateway.inject("before", "CreateDeploymentGroup", run=take_the_name)
-    play.swap_at(play.create(), "^AWS to answer$")
+    play.swap_at(play.create(), "^AWS to answer$|the deployment group$")
     play.mend()
 
 

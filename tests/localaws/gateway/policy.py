@@ -53,7 +53,7 @@ COMPARISONS: dict[str, Callable[[str, str], bool]] = {
 
 def _applies(statement: Json, permission: Permission) -> bool:
     return (
-        _covers(statement, "Action", lambda pattern: _like(permission.action.lower(), pattern.lower()))
+        _covers_action(statement, permission.action)
         and _covers(statement, "Resource", lambda pattern: _like(permission.resource, pattern))
         and all(
             _holds(test, [str(each) for each in _listed(expected)], _lookup(permission.context, key))
@@ -61,6 +61,18 @@ def _applies(statement: Json, permission: Permission) -> bool:
             for key, expected in keys.items()
         )
     )
+
+
+def _covers_action(statement: Json, action: str) -> bool:
+    if "Action" in statement:
+        return _is_among(action, *_listed(statement["Action"]))
+    return not _is_among(action, *_listed(statement["NotAction"]))
+
+
+@cache
+def _is_among(action: str, *patterns: str) -> bool:
+    """Asked of every statement at every call, with few different answers."""
+    return any(_like(action.lower(), pattern.lower()) for pattern in patterns)
 
 
 def _covers(statement: Json, element: str, matches: Callable[[str], bool]) -> bool:

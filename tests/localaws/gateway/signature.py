@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import botocore.credentials
@@ -60,7 +61,7 @@ class Signature:
     def _check_time(self, now: float) -> None:
         if not re.fullmatch(self._parts["day"] + r"T\d{6}Z", self._stamp):
             raise _mismatch("Date in Credential scope does not match X-Amz-Date.")
-        signed_at = datetime.strptime(self._stamp, "%Y%m%dT%H%M%S%z").timestamp()
+        signed_at = _seconds_of(self._stamp)
         # A static binary, or a tool, keeps real time while the cloud's clock is simulated.
         if min(abs(signed_at - now), abs(signed_at - time.time())) > MAX_SKEW_SECONDS:
             raise _mismatch(f"Signature expired: {self._stamp} is more than 15 minutes from now.")
@@ -96,3 +97,8 @@ class _Signer(SigV4Auth):
 
 def _mismatch(message: str) -> BadRequest:
     return BadRequest("SignatureDoesNotMatch", message, 403)
+
+
+@lru_cache
+def _seconds_of(stamp: str) -> float:
+    return datetime.strptime(stamp, "%Y%m%dT%H%M%S%z").timestamp()
