@@ -6,6 +6,7 @@
 #include "cfn/provider.h"
 #include "lambda/supervisor.h"
 #include "sample.h"
+#include "steps/schedule.h"
 #include "suite.h"
 
 static const char *work(const struct invocation *invocation)
@@ -105,7 +106,7 @@ TEST(a_wait_outlasts_the_invocation_and_any_hop_may_run_twice)
 {
     sample_type.apply = wait_50_minutes;
     assert_success(answer_to(sample_event("Create")));
-    assert_in_range(seconds_passed(), 3000, 3004);
+    assert_in_range(seconds_passed(), 3000, 3000 + poll_pause(INT64_MAX) / 1000);
     assert_int_equal(script_count("Invoke"), 3);
 
     const struct call *hop = script_call("Invoke", 0);
