@@ -15,6 +15,40 @@ millis stack_time(const cJSON *node, const char *member)
     return time;
 }
 
+/* Within one operation a status never returns to an earlier stage. A failed rollback can be continued. */
+static int stage_of(const cJSON *stack)
+{
+    const char *status = json_text(stack, "StackStatus");
+    if (text_equal(status, "REVIEW_IN_PROGRESS"))
+        return 0;
+    if (text_is_one_of(status, TEXTS("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS")))
+        return 1;
+    if (text_starts_with(status, "DELETE"))
+        return 4;
+    if (text_contains(status, "ROLLBACK_COMPLETE"))
+        return 3;
+    return 2;
+}
+
+bool stack_is_older(const cJSON *stack, const cJSON *other)
+{
+    millis updated = stack_time(stack, "LastUpdatedTime");
+    millis other_updated = stack_time(other, "LastUpdatedTime");
+    if (updated != other_updated)
+        return updated < other_updated;
+    return stage_of(stack) < stage_of(other);
+}
+
+const cJSON *stack_needed_part(const cJSON *stack)
+{
+    cJSON *part = json_object();
+    for (const char *const *name = TEXTS("StackId", "RootId", "StackStatus", "LastUpdatedTime",
+                                         "DisableRollback", "DeploymentConfig", "Tags");
+         *name; name++)
+        json_set(part, *name, json_get(stack, *name));
+    return part;
+}
+
 struct reply stack_describe(struct aws *aws, const char *stack_id)
 {
     const cJSON *input = json_of("StackName", stack_id);

@@ -7,6 +7,11 @@
 /* One of CloudFormation's timestamps; 0 if it is absent. */
 millis stack_time(const cJSON *node, const char *member);
 
+/* Of two pictures of one stack. */
+bool stack_is_older(const cJSON *stack, const cJSON *other);
+/* A picture is saved between steps, so its parameters and outputs are left out. */
+const cJSON *stack_needed_part(const cJSON *stack);
+
 CHECKED struct reply stack_describe(struct aws *aws, const char *stack_id);
 CHECKED struct reply stack_describe_resource(struct aws *aws, const char *stack_id, const char *logical_id);
 /*

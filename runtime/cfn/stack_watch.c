@@ -44,41 +44,6 @@ enum stack_phase stack_phase(struct context *context)
     return stack_state(context)->phase;
 }
 
-/* Within one operation a status never returns to an earlier stage. A failed rollback can be continued. */
-static int stage_of(const cJSON *stack)
-{
-    const char *status = json_text(stack, "StackStatus");
-    if (text_equal(status, "REVIEW_IN_PROGRESS"))
-        return 0;
-    if (text_is_one_of(status, TEXTS("CREATE_IN_PROGRESS", "UPDATE_IN_PROGRESS")))
-        return 1;
-    if (text_starts_with(status, "DELETE"))
-        return 4;
-    if (text_contains(status, "ROLLBACK_COMPLETE"))
-        return 3;
-    return 2;
-}
-
-static bool is_older(const cJSON *stack, const cJSON *other)
-{
-    millis updated = stack_time(stack, "LastUpdatedTime");
-    millis other_updated = stack_time(other, "LastUpdatedTime");
-    if (updated != other_updated)
-        return updated < other_updated;
-    return stage_of(stack) < stage_of(other);
-}
-
-/* The picture is saved between steps, so its parameters and outputs are left out. */
-static const cJSON *needed_part(const cJSON *stack)
-{
-    cJSON *part = json_object();
-    for (const char *const *name = TEXTS("StackId", "RootId", "StackStatus", "LastUpdatedTime",
-                                         "DisableRollback", "DeploymentConfig", "Tags");
-         *name; name++)
-        json_set(part, *name, json_get(stack, *name));
-    return part;
-}
-
 /* The newest picture that there is after one more read. */
 static struct reply read_stack(struct context *context)
 {
@@ -87,8 +52,8 @@ static struct reply read_stack(struct context *context)
     struct reply stack = stack_describe(&context->loop.aws, context->stack_id);
     if (!stack.body)
         return stack;
-    if (!state->newest || !is_older(stack.body, state->newest))
-        state->newest = needed_part(stack.body);
+    if (!state->newest || !stack_is_older(stack.body, state->newest))
+        state->newest = stack_needed_part(stack.body);
     return reply_of(state->newest);
 }
 
@@ -334,7 +299,7 @@ bool stack_watch_correct(struct context *context)
 }
 
 /* Few Deletes need to know why their stack is being deleted, so that is looked up only when one asks. */
-static enum stack_phase phase_behind_delete(struct context *context)
+enum stack_phase stack_phase_behind_delete(struct context *context)
 {
     struct stack_state *state = stack_state(context);
     if (state->phase != STACK_DELETING || !state->newest)
@@ -342,46 +307,4 @@ static enum stack_phase phase_behind_delete(struct context *context)
     if (state->cause_of_deletion == STACK_UNREAD)
         state->cause_of_deletion = settle(context, phase_of_stack_deletion, PATIENCE);
     return state->cause_of_deletion;
-}
-
-/* In doubt, each of these gives the answer that removes less, since what is found might be serving. */
-bool request_reverts_create(struct request *req)
-{
-    enum stack_phase phase = phase_behind_delete(context_of(req));
-    if (phase == STACK_OUT_OF_REACH)
-        run_warn(req->run,
-                 "The stack could not be read, so only what this resource itself added is removed.");
-    return phase == STACK_ROLLING_BACK || phase == STACK_OUT_OF_REACH;
-}
-
-bool request_may_clear_remains(struct request *req)
-{
-    enum stack_phase phase = stack_phase(context_of(req));
-    if (phase == STACK_OUT_OF_REACH)
-        run_warn(req->run,
-                 "Whatever the failed Create made is left in place, since its stack could not be read.");
-    return phase == STACK_UNKNOWN || phase == STACK_ROLLING_BACK || phase == STACK_DELETING;
-}
-
-bool request_ends_stack(struct request *req)
-{
-    return stack_phase(context_of(req)) == STACK_DELETING;
-}
-
-struct reply request_native_successor(struct request *req, const char *arn)
-{
-    struct context *context = context_of(req);
-    if (stack_phase(context) != STACK_LIVING_ON)
-        return reply_of(NULL);
-    struct reply events = stack_events_of_update(req->aws, context->stack_id);
-    if (error_is_lasting(events.error))
-        return reply_of(NULL);
-    json_each(event, events.body) {
-        bool is_native = text_starts_with(json_text(event, "ResourceType"), "AWS::ElasticLoadBalancingV2::");
-        bool is_made =
-            text_is_one_of(json_text(event, "ResourceStatus"), TEXTS("CREATE_COMPLETE", "UPDATE_COMPLETE"));
-        if (is_native && is_made && json_is(event, "PhysicalResourceId", arn))
-            return reply_of(json_get(event, "LogicalResourceId"));
-    }
-    return reply_error(events.error);
 }

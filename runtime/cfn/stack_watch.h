@@ -12,6 +12,8 @@
 
 /* The phase under which the request is being carried out. */
 enum stack_phase stack_phase(struct context *context);
+/* For a Delete: the same, but STACK_ROLLING_BACK if the stack's deletion takes back a Create. */
+enum stack_phase stack_phase_behind_delete(struct context *context);
 /* Sets the request's `is_rollback`, `operation` and `stack_tags`, reading the stack if that has not been
  * done. */
 CHECKED const struct error *stack_watch_begin(struct context *context);
