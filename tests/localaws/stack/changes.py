@@ -63,6 +63,7 @@ class Changes:
                 self._resources[name] = resource
                 self._note_success(resource, "UPDATE_COMPLETE", "Resource skipped during UpdateRollback")
             else:
+                yield from self._engine.await_start(name)
                 self._stack.record(resource, f"{verb}_IN_PROGRESS")
                 yield from self._engine.injected_failure(name, verb)
                 yield from self._update(resource, old) if old else self._create(resource)

@@ -60,6 +60,7 @@ class CloudFormation(StackReads):
         }
         self._failures: list[PlannedFailure] = []
         self._fail_after: set[str] = set()
+        self._late_starts: dict[str, float] = {}
         self._delays: dict[str, list[float]] = {}
 
     def new_stack(self, name: str | None = None, parent: Stack | None = None) -> Stack:
@@ -83,6 +84,14 @@ class CloudFormation(StackReads):
     def delay(self, logical_id: str, *seconds: float) -> None:
         """Holds up the resource's next operations before they are sent, each by its own time."""
         self._delays[logical_id] = list(seconds)
+
+    def start_late(self, logical_id: str, seconds: float) -> None:
+        """Holds up the resource's next Create or Update before even its status changes."""
+        self._late_starts[logical_id] = seconds
+
+    def await_start(self, logical_id: str) -> Process:
+        if seconds := self._late_starts.pop(logical_id, 0):
+            yield from self.clock.sleep(seconds)
 
     def handler(self, resource: Resource) -> Handler:
         return self.custom if resource.is_custom else self.handlers.get(resource.type, self._inert)
