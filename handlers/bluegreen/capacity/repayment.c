@@ -155,6 +155,8 @@ static long seconds_for_one_to_be_freed(const struct repayment *repayment)
     const cJSON *task_sets = service_task_sets(repayment->cluster.service);
     if (json_find(task_sets, "status", "DRAINING") || ledger_has_other_borrowers(repayment->ledger))
         return SECONDS_FOR_TASKS_TO_STOP;
+    if (repayment->cluster.has_deploying_neighbour)
+        return SECONDS_FOR_TASKS_TO_STOP;
     if (json_count(task_sets, "") > 1)
         return SECONDS_FOR_AN_INSTANCE;
     return SECONDS_TO_BE_FREED;

@@ -155,8 +155,16 @@ static cJSON *take_best(cJSON *candidates)
     return cJSON_DetachItemViaPointer(candidates, best);
 }
 
-struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,
-                                       const cJSON *members)
+static bool holds_deploying_neighbour(const struct cluster_view *cluster, const struct occupancy *tasks)
+{
+    json_each(service, tasks->movable)
+        if (!json_is(service, "serviceName", cluster->service_ref.name) &&
+            json_count(service_task_sets(service), "") > 1)
+            return true;
+    return false;
+}
+
+struct reply choose_instance_to_return(struct aws *aws, struct cluster_view *cluster, const cJSON *members)
 {
     cJSON *candidates = candidates_among(cluster, members);
     cJSON *movable = NULL;
@@ -168,6 +176,8 @@ struct reply choose_instance_to_return(struct aws *aws, const struct cluster_vie
             return reply_error(error);
         if (occupancy_running(&tasks) == 0)
             return reply_of(instance);
+        if (holds_deploying_neighbour(cluster, &tasks))
+            cluster->has_deploying_neighbour = true;
         /* While another instance is leaving, free room may be on it, or be meant for its tasks. */
         if (movable || tasks.fixed > 0 || !json_is_empty(cluster->leaving))
             continue;

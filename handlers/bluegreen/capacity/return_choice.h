@@ -9,6 +9,8 @@ struct cluster_view {
     const cJSON *service;
     const cJSON *instances; /* all of the cluster's */
     const cJSON *leaving;   /* the ids of those that other borrowers have chosen to return */
+    /* Set by choose_instance_to_return: another service runs two releases, and will free the room of one. */
+    bool has_deploying_neighbour;
 };
 
 /* An instance's tasks, daemons aside. */
@@ -25,5 +27,5 @@ CHECKED const struct error *occupancy_read(struct aws *aws, const struct cluster
  * Of the group's members: an empty one; else one whose tasks are all movable and fit elsewhere, which has
  * "movesTasks" set; else NULL.
  */
-CHECKED struct reply choose_instance_to_return(struct aws *aws, const struct cluster_view *cluster,
+CHECKED struct reply choose_instance_to_return(struct aws *aws, struct cluster_view *cluster,
                                                const cJSON *members);
