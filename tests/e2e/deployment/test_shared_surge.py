@@ -129,3 +129,16 @@ def test_one_borrows_while_another_gives_back(aws):
     raised = aws.gateway.calls("SetDesiredCapacity")[-1]
     first_drain = aws.gateway.calls("UpdateContainerInstancesState")[0]
     assert first_drain.time < raised.time < aws.gateway.calls("DeleteTags")[0].time
+
+
+def test_instances_that_a_neighbours_deployment_has_taken_go_back_when_that_ends(aws):
+    fleet = Fleet(aws, "AB")
+    group = fleet.stack.ref("Application"), fleet.stack.ref("ADeploymentGroup")
+    definition = fleet.stack.ref("ATaskDefinition")
+    aws.cloud.ecs.crash_image("web:2")
+    aws.gateway.inject(
+        "after", "StopDeployment", run=lambda _: aws.cloud.start_deployment(*group, definition)
+    )
+    assert fleet.stack.update(fleet.stack.template, BImage="web:2").status == ROLLED_BACK
+    aws.cloud.settle(aws.clock.advance)
+    fleet.assert_given_back()
