@@ -51,9 +51,7 @@ static const struct error *report_deployment(struct run *run, const struct pair 
     report->is_active = deployment_is_active(deployment);
     report->has_failed = deployment_has_failed(deployment);
     if (deployment_awaits_approval(deployment))
-        report->approval =
-            text_format("aws deploy continue-deployment --deployment-id %s --deployment-wait-type READY_WAIT",
-                        report->id);
+        report->approval = continue_deployment_command(report->id, "READY_WAIT");
 
     if (report->has_failed)
         report->cause = deployment_failure(deployment)->message;

@@ -116,6 +116,12 @@ bool deployment_has_moved_traffic(const cJSON *deployment, const cJSON *target)
            json_is(target, "status", "Succeeded");
 }
 
+const char *continue_deployment_command(const char *id, const char *wait_type)
+{
+    return text_format("aws deploy continue-deployment --deployment-id %s --deployment-wait-type %s", id,
+                       wait_type);
+}
+
 const cJSON *green_task_set(const cJSON *target)
 {
     return json_find(json_get(target, "taskSetsInfo"), "taskSetLabel", "Green");

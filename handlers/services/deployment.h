@@ -31,6 +31,9 @@ bool deployment_is_newer(const cJSON *deployment, const cJSON *other);
 /* All of the production traffic is on the new tasks. The target may be NULL. */
 bool deployment_has_moved_traffic(const cJSON *deployment, const cJSON *target);
 
+/* The AWS CLI command that ends one of its waits: "READY_WAIT" or "TERMINATION_WAIT". */
+const char *continue_deployment_command(const char *id, const char *wait_type);
+
 /* The task set that a target is moving traffic to. Its id is "identifer", as AWS misspells it. */
 const cJSON *green_task_set(const cJSON *target);
 

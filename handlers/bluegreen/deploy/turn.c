@@ -44,9 +44,8 @@ static struct progress await_foreign(struct deploy *deploy, struct blocking_depl
         return wait_behind(deploy, id, text_format("deployment %s to end", id));
     return wait_behind(
         deploy, id,
-        text_format("deployment %s to end. Its traffic has moved; to give up its old tasks now: aws deploy "
-                    "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
-                    id, id));
+        text_format("deployment %s to end. Its traffic has moved; to give up its old tasks now: %s", id,
+                    continue_deployment_command(id, "TERMINATION_WAIT")));
 }
 
 static struct progress supersede_own(struct deploy *deploy, struct blocking_deployment own, bool is_needed)

@@ -99,10 +99,8 @@ static struct progress await_approval(struct deploy *deploy)
             return failed(error);
         pace_expect(deploy->run, run_now(deploy->run));
     } else if (!text_equal(waiting_for, pace_waiting_for(deploy->run))) {
-        const char *request =
-            text_format("Deployment %s waits for approval. To give it: aws deploy continue-deployment "
-                        "--deployment-id %s --deployment-wait-type READY_WAIT",
-                        id, id);
+        const char *request = text_format("Deployment %s waits for approval. To give it: %s", id,
+                                          continue_deployment_command(id, "READY_WAIT"));
         run_note(deploy->run, "%s", request);
         run_notify(deploy->run, "waits for approval", request);
     }

@@ -26,9 +26,8 @@ static const struct error *end_termination_wait(struct request *req, const cJSON
         return deployment_end_termination_wait(req->run, deployment);
     const char *id = deployment_id(deployment);
     return error_new("Deployment %s, which this stack did not start, is in its termination wait, and the "
-                     "service and LoadBalancerInfo cannot change until it ends. To end it now: aws deploy "
-                     "continue-deployment --deployment-id %s --deployment-wait-type TERMINATION_WAIT",
-                     id, id);
+                     "service and LoadBalancerInfo cannot change until it ends. To end it now: %s",
+                     id, continue_deployment_command(id, "TERMINATION_WAIT"));
 }
 
 static struct progress await_free_group(struct request *req, const cJSON *group)
