@@ -160,12 +160,12 @@ struct reply surveyed_routes(struct survey *survey, const char *load_balancer)
     const cJSON *known = json_member(survey->routes, load_balancer);
     if (known || !*load_balancer)
         return reply_of(known);
-    struct reply routes = routes_of_load_balancer(survey->run->aws, load_balancer);
-    if (routes.error)
-        return routes;
     struct reply listeners = listeners_of_load_balancer(survey->run->aws, load_balancer);
     if (listeners.error)
         return listeners;
+    struct reply routes = routes_of_described_listeners(survey->run->aws, listeners.body);
+    if (routes.error)
+        return routes;
 
     cJSON *titled = json_set(survey->routes, load_balancer, routes.body);
     json_each_editable(route, titled) {

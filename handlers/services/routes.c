@@ -110,13 +110,10 @@ static cJSON *only_visible_route_of(const cJSON *listener)
     return route;
 }
 
-struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
+struct reply routes_of_described_listeners(struct aws *aws, const cJSON *listeners)
 {
-    struct reply listeners = listeners_of_load_balancer(aws, load_balancer_arn);
-    if (listeners.error)
-        return listeners;
     cJSON *all = json_list();
-    json_each(listener, listeners.body) {
+    json_each(listener, listeners) {
         struct reply routes = routes_of_listener(aws, json_text(listener, "ListenerArn"));
         /* It has only just been made, or deleted. The list shows its default action all the same. */
         if (error_has_code(routes.error, "ListenerNotFound"))
@@ -126,6 +123,14 @@ struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_
         json_push_all(all, routes.body);
     }
     return reply_of(all);
+}
+
+struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn)
+{
+    struct reply listeners = listeners_of_load_balancer(aws, load_balancer_arn);
+    if (listeners.error)
+        return listeners;
+    return routes_of_described_listeners(aws, listeners.body);
 }
 
 const struct error *route_modify(struct aws *aws, const char *address, const cJSON *actions,

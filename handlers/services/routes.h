@@ -23,6 +23,7 @@ CHECKED struct reply route_describe(struct aws *aws, const char *address);
 CHECKED struct reply routes_of_listener(struct aws *aws, const char *listener_arn);
 /* The same, but NULL when the listener is gone. */
 CHECKED struct reply routes_unless_gone(struct aws *aws, const char *listener_arn);
+CHECKED struct reply routes_of_described_listeners(struct aws *aws, const cJSON *listeners);
 CHECKED struct reply routes_of_load_balancer(struct aws *aws, const char *load_balancer_arn);
 /*
  * Sends the actions and any other changes, in one call or none, which is never resent. Either may be NULL.
