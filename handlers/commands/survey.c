@@ -7,29 +7,27 @@
 #include "services/inventory.h"
 #include "services/routes.h"
 #include "services/target_group.h"
+#include "suggestion.h"
 
 enum {
     TARGET_GROUPS_IN_A_BATCH = 20
 };
 
-/* " Did you mean ...?", or "". A suggestion is not worth failing for, so an error is passed over. */
-static const char *similar_service(const struct command_request *request)
+/* ". Did you mean ...?", or "". A suggestion is not worth failing for, so an error is passed over. */
+static const char *suggest_service(const struct command_request *request)
 {
     const char *given = text_after_last(request->service, '/');
-    const char *suggestion = "";
-    size_t shortest = strlen(given) / 3 + 2;
+    cJSON *names = json_list();
     json_each(arn, cluster_service_arns(request->run->aws, request->cluster).body) {
         const char *name = text_after_last(json_text(arn, ""), '/');
-        size_t distance = text_distance(given, name);
+        if (text_equal(name, given))
+            continue;
         /* CloudFormation puts the stack's name before a logical id, and a random text after it. */
         if (strcasestr(name, given))
-            distance = 1;
-        if (distance < shortest && !text_equal(name, given)) {
-            shortest = distance;
-            suggestion = text_format(" Did you mean %s?", name);
-        }
+            return text_format(". Did you mean %s?", name);
+        json_push_text(names, name);
     }
-    return suggestion;
+    return suggest_nearest(given, names);
 }
 
 static struct reply named_service(const struct command_request *request)
@@ -39,8 +37,9 @@ static struct reply named_service(const struct command_request *request)
     if (found.error)
         return found;
     if (json_is_empty(found.body))
-        return reply_error(error_new("Cluster %s in %s has no service %s.%s", request->cluster,
-                                     request->region, request->service, similar_service(request)));
+        return reply_error(error_new("Cluster %s in %s has no service %s%s", request->cluster,
+                                     request->region, request->service,
+                                     text_or(suggest_service(request), ".")));
     if (!controller_of(json_first(found.body)))
         return reply_error(error_new("Service %s is not deployed blue/green, by CodeDeploy or by ECS.",
                                      service_title(service_ref_of(json_first(found.body)))));

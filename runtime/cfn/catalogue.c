@@ -1,6 +1,6 @@
 #include "cfn/catalogue.h"
 
-#include "cfn/scalar.h"
+#include "suggestion.h"
 
 const struct resource_type *catalogue_find(const struct resource_type *const *types, const char *name)
 {

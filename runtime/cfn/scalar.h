@@ -11,7 +11,5 @@ struct scalar {
 struct scalar scalar_read(const struct property *row, const cJSON *given, struct home home);
 /* Like scalar_read, but takes any text and any number: AWS may know values that the table does not. */
 cJSON *scalar_coerce(const struct property *row, const cJSON *given);
-/* ". Did you mean X?" for the closest of the names, or "" when there are none. */
-const char *suggest_nearest(const char *given, const cJSON *names);
 /* The cluster or application that an ARN names beside the thing itself, or "". */
 const char *scalar_parent(const struct property *row, const cJSON *given);

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "cfn/scalar.h"
+#include "suggestion.h"
 
 enum {
     MOST_MISTAKES_SHOWN = 40,
