@@ -74,6 +74,13 @@ def test_bootstrap_is_a_hardened_static_pie(architecture, bootstrap):
     assert re.search(r"GNU_STACK.* RW ", elf)
 
 
+def test_code_that_seldom_runs_lies_apart(bootstrap):
+    """The linker would say nothing if OpenSSL renamed its objects, and the layer would take more memory."""
+    sections = subprocess.check_output(["readelf", "--wide", "--sections", bootstrap], text=True)
+    (size,) = re.findall(r"\.text\.seldom_run +PROGBITS +\w+ \w+ (\w+)", sections)
+    assert int(size, 16) > 200_000
+
+
 def test_bootstrap_holds_no_path_of_the_checkout(bootstrap):
     content = bootstrap.read_bytes()
     assert not [name for name in ("build", "runtime", "handlers") if bytes(ROOT / name) in content]
