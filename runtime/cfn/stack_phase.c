@@ -172,6 +172,9 @@ struct judgement phase_by_events(struct context *context)
         return sure(STACK_NOT_WAITING);
     if (begins_update_rollback(json_text(of_resource, "ResourceStatus")))
         return sure(STACK_NOT_WAITING);
+    /* The event of this very request is yet to show. A failure just before it means a rollback. */
+    if (!json_is(of_resource, "ResourceStatus", "UPDATE_IN_PROGRESS"))
+        return doubtful(STACK_UNKNOWN);
     return sure(STACK_FORWARD);
 }
 

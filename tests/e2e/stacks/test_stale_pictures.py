@@ -89,12 +89,13 @@ def test_the_rollback_of_a_refused_update_is_not_refused_too_while_the_stack_lag
     assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
 
 
-def test_with_rollback_disabled_a_resources_status_may_lag_too(aws):
+@pytest.mark.parametrize("lag", [2, 4, 5, 8])
+def test_with_rollback_disabled_a_resources_status_and_its_events_may_lag_too(aws, lag):
     aws.cloudformation.options = EXPRESS
     site = Releases(aws)
     site.run_pipeline("web:5")
     aws.cloud.ecs.crash_image("web:2")
-    aws.gateway.lag(5, "DescribeStackResource")
+    aws.gateway.lag(lag, "DescribeStackResource", "DescribeStackEvents")
     aws.clock.advance(60)
     assert (site.update(Image="web:2"), site.serving, len(site.deployments)) == (
         "UPDATE_FAILED",

@@ -81,6 +81,7 @@ class Changes:
         """Returns a resource that failed to update to how it was, while the others keep their changes."""
         name, failed = earlier.logical_id, self._resources[earlier.logical_id]
         resource = dataclasses.replace(earlier)
+        yield from self._engine.clock.sleep(1)  # The failure is an event of its own, and shows first.
         self._stack.record(resource, "UPDATE_ROLLBACK_IN_PROGRESS", "Rolling back the failed resource only.")
         try:
             yield from self._engine.injected_failure(name, "UPDATE")
