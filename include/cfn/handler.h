@@ -90,5 +90,8 @@ bool request_may_clear_remains(struct request *req);
 bool request_reverts_create(struct request *req);
 /* Asked by a Delete: whether its whole stack is being deleted. */
 bool request_ends_stack(struct request *req);
-/* Asked by a cleanup's Delete: the logical id of a native resource that the update gave this ARN, or NULL. */
+/*
+ * Asked by a Delete: the logical id of a native resource that the stack's last update gave this ARN, or NULL.
+ * An error means that there may be one.
+ */
 CHECKED struct reply request_native_successor(struct request *req, const char *arn);

@@ -29,11 +29,18 @@ bool request_ends_stack(struct request *req)
 struct reply request_native_successor(struct request *req, const char *arn)
 {
     struct context *context = context_of(req);
-    if (stack_phase(context) != STACK_LIVING_ON)
+    enum stack_phase phase = stack_phase(context);
+    bool may_be_a_cleanup = phase == STACK_LIVING_ON || phase == STACK_OUT_OF_REACH || phase == STACK_UNKNOWN;
+    if (!may_be_a_cleanup || context->event->source != EVENT_CLOUDFORMATION)
         return reply_of(NULL);
     struct reply events = stack_events_of_update(req->aws, context->stack_id);
-    if (error_is_lasting(events.error))
+    /* A provider that may read nothing of a stack, as in another account, could otherwise never delete. */
+    if (phase == STACK_UNKNOWN && error_is_lasting(events.error))
         return reply_of(NULL);
+    if (events.error)
+        return reply_error(
+            error_explain(events.error, "It is left in place, since only the stack's events can show that no "
+                                        "native resource has been given it."));
     json_each(event, events.body) {
         bool is_native = text_starts_with(json_text(event, "ResourceType"), "AWS::ElasticLoadBalancingV2::");
         bool is_made =
@@ -41,5 +48,5 @@ struct reply request_native_successor(struct request *req, const char *arn)
         if (is_native && is_made && json_is(event, "PhysicalResourceId", arn))
             return reply_of(json_get(event, "LogicalResourceId"));
     }
-    return reply_error(events.error);
+    return reply_of(NULL);
 }

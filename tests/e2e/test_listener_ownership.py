@@ -225,7 +225,8 @@ def test_a_rule_that_was_deleted_by_hand_comes_back_on_the_live_group(site):
     site.delete()
 
 
-def test_a_listener_that_a_native_resource_was_given_in_the_same_update_is_not_deleted(aws):
+def swap_ours_for_native(aws, fault=None):
+    """Returns the site, and the ARN of the listener that both resources have had."""
     site = RoutedService(aws)
     template = site.stack.template
     ours = template["Resources"]["Listener"]["Properties"]
@@ -240,5 +241,19 @@ def test_a_listener_that_a_native_resource_was_given_in_the_same_update_is_not_d
     native = {"LoadBalancerArn": ours["LoadBalancerArn"], **closed}
     native["DefaultActions"] = aws.cloud.elbv2.listeners[arn].actions
     template["Resources"]["Native"] = {"Type": NATIVE_TYPES["Listener"], "Properties": native}
+    if fault:
+        aws.gateway.inject(*fault, always=True)
     assert site.stack.update(template).ref("Native") == arn
+    return site, arn
+
+
+@pytest.mark.parametrize("fault", [None, ("throttle", "DescribeStacks"), ("deny", "DescribeStacks")], ids=str)
+def test_a_listener_that_a_native_resource_was_given_in_the_same_update_is_not_deleted(aws, fault):
+    _, arn = swap_ours_for_native(aws, fault)
     assert arn in aws.cloud.elbv2.listeners and aws.cloud.elbv2.tags[arn] == {}
+
+
+def test_nor_is_it_when_the_events_that_would_show_that_cannot_be_read(aws):
+    site, arn = swap_ours_for_native(aws, ("deny", "DescribeStackEvents"))
+    assert arn in aws.cloud.elbv2.listeners
+    assert "It is left in place" in site.stack.reason("Ours")

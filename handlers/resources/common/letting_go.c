@@ -2,12 +2,21 @@
 
 #include "bluegreen/propagation.h"
 #include "resources/common/ownership.h"
+#include "services/arn.h"
 
 bool may_have_been_taken_over(struct request *req)
 {
     if (req->type != REQUEST_DELETE || !req->expects_cleanup)
         return false;
     return !request_ends_stack(req) && !request_reverts_create(req);
+}
+
+/* CreateListener returns the listener that exists, if that has the same settings. No other call does. */
+static struct reply native_successor(struct request *req, const char *arn)
+{
+    if (!is_listener_arn(arn))
+        return reply_of(NULL);
+    return request_native_successor(req, arn);
 }
 
 static struct progress delete_or_release(struct request *req, const struct owned_kind *kind,
@@ -33,8 +42,7 @@ static struct progress delete_or_release(struct request *req, const struct owned
     if (!is_done(progress))
         return progress;
     if (may_delete) {
-        /* CreateListener returns the listener that exists, if that has the same settings. */
-        struct reply successor = request_native_successor(req, arn);
+        struct reply successor = native_successor(req, arn);
         if (successor.error)
             return failed(successor.error);
         if (!successor.body)
