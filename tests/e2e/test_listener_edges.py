@@ -7,6 +7,7 @@ from e2e.routed_service import (
     ACTIONS,
     EDITS,
     KINDS,
+    NATIVE_TYPES,
     NOT_FOUND,
     SECRET,
     RoutedService,
@@ -172,6 +173,22 @@ def test_so_is_one_that_a_group_or_an_association_names(make_aws):
     site = ExistingStack(make_aws(Switches(new_route_lag_seconds=15)))
     assert site.weights("Production") == {"blue": 100, "green": 0}
     assert site.weights("Test") == {"blue": 1, "green": 0}
+
+
+def test_and_one_that_is_added_while_the_last_release_is_in_its_termination_wait(make_aws):
+    aws = make_aws(Switches(new_route_lag_seconds=10))
+    stack = aws.create_stack(RELEASED_EXAMPLES / "fargate.yaml", Image="web:1", TerminationWaitMinutes=30)
+    aws.cloud.settle()
+    template = stack.update(Image="web:2").template
+    closed = {
+        "LoadBalancerArn": ref("LoadBalancer"),
+        "Port": 81,
+        "Protocol": "HTTP",
+        "DefaultActions": [NOT_FOUND],
+    }
+    template["Resources"]["Extra"] = {"Type": NATIVE_TYPES["Listener"], "Properties": closed}
+    template["Resources"]["Deployment"]["DependsOn"] = ["Extra"]
+    assert stack.update(template, Image="web:3").status == "UPDATE_COMPLETE", stack
 
 
 def test_a_new_idle_group_and_a_release_roll_back_together_without_losing_traffic(aws):

@@ -4,6 +4,7 @@
 #include "bluegreen/deploy/images.h"
 #include "bluegreen/deploy/lineage.h"
 #include "bluegreen/deployment_control.h"
+#include "bluegreen/propagation.h"
 
 enum {
     SECONDS_BETWEEN_FULL_LOOKS = 15
@@ -63,7 +64,7 @@ static struct progress supersede_own(struct deploy *deploy, struct blocking_depl
     if (is_needed)
         error = check_before_superseding(deploy, own.is_in_termination_wait);
     if (error)
-        return failed(error);
+        return await_new_route(deploy->run, failed(error));
     if (own.is_in_termination_wait)
         error = deployment_end_termination_wait(deploy->run, own.deployment);
     else
