@@ -14,6 +14,6 @@ cJSON *deployment_attributes(struct run *run, const struct pair *pair);
 void warn_if_release_differs(struct run *run, struct release release, const struct pair *pair,
                              const char *explanation);
 /* The same, unless the request has just deployed, or LiveImages explains the difference. */
+void warn_if_not_live(struct release_request request, const struct pair *pair);
 /* A sentence of advice, for a release that is not live. */
 const char *how_to_deploy_release(struct release_request request);
-void warn_if_not_live(struct release_request request, const struct pair *pair);
