@@ -2,7 +2,17 @@
 
 import pytest
 
-from e2e.routed_service import KINDS, RoutedService, edited, forward, login, made_native, ref, with_login
+from e2e.routed_service import (
+    KINDS,
+    RoutedService,
+    edited,
+    forward,
+    login,
+    made_native,
+    ref,
+    renamed,
+    with_login,
+)
 
 WITH_LOGIN = ["authenticate-oidc", "forward"]
 ASSOCIATION = {
@@ -89,3 +99,27 @@ def test_one_update_may_add_both_a_login_and_an_association(make_aws):
     site.aws.cloudformation.parallel = True
     site.update(with_association(edited(site.stack.template, Rule=with_login("Rule"))))
     assert types(site) == WITH_LOGIN and site.weights("Rule") == {"blue": 1, "green": 0}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("way_out", ["add it to the template", "remove it by hand"])
+def test_an_update_does_not_remove_a_login_that_was_added_by_hand(make_aws, kind, way_out):
+    site = RoutedService(make_aws())
+    write_by_hand(site, kind, login())
+    tags = {"Tags": [{"Key": "team", "Value": "shop"}]}
+    assert (site.failed_edit(kind, **tags), types(site, kind)) == ([], WITH_LOGIN)
+    assert "has a login that the template does not" in site.stack.reason(kind)
+
+    if way_out == "add it to the template":
+        site.edit(kind, **tags, **with_login(kind))
+        assert types(site, kind) == WITH_LOGIN
+    else:
+        write_by_hand(site, kind)
+        site.edit(kind, **tags)
+    assert site.tags(kind)["team"] == "shop"
+
+
+def test_nor_does_an_adoption(make_aws):
+    site = RoutedService(make_aws(), Rule=with_login("Rule"))
+    without_login = renamed(site.stack.template, "Rule", "Next", AdoptExisting=True, Actions=[forward()])
+    assert (site.update(without_login, "UPDATE_ROLLBACK_COMPLETE"), types(site)) == ([], WITH_LOGIN)

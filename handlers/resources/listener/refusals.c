@@ -27,6 +27,19 @@ static const struct error *check_login_can_return(const struct job *job)
                      client);
 }
 
+/* A login goes only when the template drops it. One that it never had is somebody's decision, and not drift.
+ */
+static const struct error *check_no_foreign_login_is_lost(const struct job *job)
+{
+    if (!actions_have_login(job_present_actions(job)) || actions_have_login(job->actions))
+        return NULL;
+    if (job_is_in_place(job) && actions_have_login(job_old_actions(job)))
+        return NULL;
+    return error_new("The %s has a login that the template does not, and writing %s would remove it. Add the "
+                     "login to %s, or remove it by hand first.",
+                     job->kind->noun, job->kind->actions_member, job->kind->actions_member);
+}
+
 static bool forwards_to(const cJSON *actions, const char *group)
 {
     json_each(destination, forward_entries(actions))
@@ -54,9 +67,10 @@ static const struct error *check_new_pair(const struct job *job)
 
 const struct error *objection_to_update(const struct job *job)
 {
-    if (!job_is_in_place(job))
-        return NULL;
-    const struct error *error = check_new_pair(job);
+    const struct error *error = check_no_foreign_login_is_lost(job);
+    if (error || !job_is_in_place(job))
+        return error;
+    error = check_new_pair(job);
     if (error)
         return error;
     return check_login_can_return(job);
