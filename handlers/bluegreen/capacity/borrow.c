@@ -17,6 +17,7 @@ enum {
 
 struct borrow_state {
     bool is_borrowed;
+    bool has_recorded_loan; /* this run, and not an earlier one of the same borrower */
     long old_tasks_seen_at; /* when the previous release's tasks were first seen stopping */
     long joining_since;
 };
@@ -25,6 +26,7 @@ static struct borrow_state *borrow_state(struct run *run)
 {
     static const struct saved_field fields[] = {
         SAVED("borrowed", struct borrow_state, is_borrowed),
+        SAVED("recorded", struct borrow_state, has_recorded_loan),
         SAVED("oldTasksSeenAt", struct borrow_state, old_tasks_seen_at),
         SAVED("joiningSince", struct borrow_state, joining_since),
         {0},
@@ -109,6 +111,7 @@ static struct progress record_loan(void *subject)
     if (to_add > 0)
         run_note(borrowing->run, "Borrowing %s from %s", text_count(to_add, "instance"), ledger->group_name);
 
+    borrow_state(borrowing->run)->has_recorded_loan = true;
     const struct error *error = ledger_write(ledger, loan);
     /* A deployment that has its room is not failed for want of a reservation. */
     if (error && error_is_lasting(error) && to_add == 0 && !room_is_short(borrowing->room))
@@ -245,7 +248,7 @@ static struct progress secure_with_group(struct run *run, const struct capacity_
     if (!borrowing.ledger.group)
         return failed(
             error_new("%s Auto Scaling group %s does not exist.", room_shortfall(room), spec->scaling_group));
-    borrowing.share = share_count(&borrowing.ledger, room);
+    borrowing.share = share_count(&borrowing.ledger, room, !borrow_state(run)->has_recorded_loan);
     return phases_run(run, &borrow_table, &borrowing);
 }
 

@@ -44,31 +44,50 @@ static long percent_held_by_earlier_loans(const struct ledger *ledger)
     return percent;
 }
 
+/*
+ * Only the earliest loan counts on free room. The rest cannot tell how much of it will be left. Nor can one
+ * that was taken for an earlier deployment, since the free room now includes what the others have borrowed.
+ */
+static bool may_count_on_free_room(const struct ledger *ledger, bool is_inherited)
+{
+    if (percent_held_by_earlier_loans(ledger) > 0)
+        return false;
+    if (!ledger_has_other_borrowers(ledger))
+        return true;
+    return ledger->own.owed > 0 && !is_inherited;
+}
+
+/* An instance that is being drained takes no tasks. */
+static long usable_instances(const struct loan *loan)
+{
+    if (*loan->draining)
+        return loan->owed - 1;
+    return loan->owed;
+}
+
 static long instances_to_add(const struct ledger *ledger, const struct room *room, long per_instance,
-                             long on_their_way)
+                             long on_their_way, bool is_inherited)
 {
     long free_tasks = fit_count(&room->demand, room->instances, MOST_TASKS).tasks;
     long held_tasks = divided_rounding_up(percent_held_by_earlier_loans(ledger) * per_instance, PERCENT);
-    long owed = ledger->own.owed;
-    if (owed == 0 && free_tasks - held_tasks >= room->wanted)
+    if (ledger->own.owed == 0 && free_tasks - held_tasks >= room->wanted)
         return 0;
 
     long lacking = divided_rounding_up(larger_of(room->wanted - free_tasks, 0), per_instance);
     long still_lacking = lacking - larger_of(on_their_way, 0);
-    /* Only the earliest loan counts on free room. The rest cannot tell how much of it will be left. */
-    bool is_earliest = held_tasks == 0 && (owed > 0 || !ledger_has_other_borrowers(ledger));
-    if (is_earliest)
+    if (may_count_on_free_room(ledger, is_inherited))
         return still_lacking;
-    return larger_of(still_lacking, divided_rounding_up(room->wanted, per_instance) - owed);
+    long for_all_tasks = divided_rounding_up(room->wanted, per_instance);
+    return larger_of(still_lacking, for_all_tasks - usable_instances(&ledger->own));
 }
 
-struct share share_count(const struct ledger *ledger, const struct room *room)
+struct share share_count(const struct ledger *ledger, const struct room *room, bool is_inherited)
 {
     const cJSON *joined = joined_members(ledger, room);
     long per_instance = fit_count(&room->demand, joined, MOST_TASKS).per_new_instance;
     struct share share = {.on_their_way = ledger_needed_capacity(ledger) - json_count(joined, "")};
     if (per_instance > 0) {
-        share.to_add = instances_to_add(ledger, room, per_instance, share.on_their_way);
+        share.to_add = instances_to_add(ledger, room, per_instance, share.on_their_way, is_inherited);
         share.percent = divided_rounding_up(PERCENT * room->wanted, per_instance);
         return share;
     }

@@ -14,7 +14,8 @@ struct share {
     long percent;      /* of one instance, that its tasks fill together */
 };
 
-struct share share_count(const struct ledger *ledger, const struct room *room);
+/* `is_inherited` says that an earlier run recorded the borrower's loan, and may have repaid a part of it. */
+struct share share_count(const struct ledger *ledger, const struct room *room, bool is_inherited);
 /* An error that names the limit, if that many cannot be added now. */
 CHECKED const struct error *share_check_limits(struct share share, const struct ledger *ledger,
                                                const struct capacity_spec *spec, const struct room *room);

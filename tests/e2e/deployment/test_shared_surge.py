@@ -70,6 +70,17 @@ def test_two_roll_back_together(aws):
     fleet.assert_given_back()
 
 
+@pytest.mark.parametrize(
+    ("operation", "nth"), [("UpdateContainerInstancesState", 2), ("TerminateInstanceInAutoScalingGroup", 1)]
+)
+def test_two_roll_back_together_while_they_are_giving_instances_back(aws, operation, nth):
+    fleet = Fleet(aws, "AB")
+    aws.gateway.inject("after", operation, nth=nth, run=lambda _: fleet.stack.interrupt())
+    assert fleet.release("web:2") == ROLLED_BACK, fleet.stack
+    fleet.assert_all_serve("web:1")
+    fleet.assert_given_back()
+
+
 @pytest.mark.parametrize("headroom", [2, 3])
 def test_those_that_the_maximum_has_no_room_for_wait_their_turn(aws, headroom):
     fleet = Fleet(aws, "AB", headroom=headroom)
