@@ -92,10 +92,12 @@ struct progress logins_verify(struct run *run)
         return again("the load balancer to show the routes' logins");
 
     state->routes = json_list();
-    return failed(error_new(
-        "A LOGIN IS GONE since CodeDeploy rolled back, so anyone can get through: %s. Put it "
-        "back now. A Custom::BlueGreenListener or its rule does so when any property changes, such "
-        "as a tag; OIDC needs its ClientSecret for that. If the stack is in UPDATE_ROLLBACK_FAILED, run "
-        "continue-update-rollback on the root stack first.",
-        json_join(open.body, "; ")));
+    return failed(
+        error_new("A LOGIN IS GONE since CodeDeploy rolled back, so anyone can get through: %s. Put it "
+                  "back now. A Custom::BlueGreenListener or its rule does so when any property changes, such "
+                  "as a tag; OIDC needs its ClientSecret for that. First run "
+                  "continue-update-rollback on the root stack if it is in UPDATE_ROLLBACK_FAILED, or "
+                  "rollback-stack if it "
+                  "is in UPDATE_FAILED.",
+                  json_join(open.body, "; ")));
 }

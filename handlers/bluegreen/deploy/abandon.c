@@ -5,6 +5,10 @@
 #include "bluegreen/logins.h"
 #include "state.h"
 
+enum {
+    SECONDS_FOR_THE_ROLLBACK_TO_COME = 120
+};
+
 enum decision {
     UNDECIDED,
     STOPPED,
@@ -14,6 +18,7 @@ enum decision {
 struct abandon_state {
     bool is_diagnosed; /* the cause has been added to the run's failure */
     enum decision decision;
+    long deferred_at;       /* when the stop was first left to the stack's rollback */
     const char *stopped_id; /* by stop_unless_traffic_moved */
 };
 
@@ -23,6 +28,7 @@ static struct abandon_state *abandon_state(struct run *run)
     static const struct saved_field fields[] = {
         SAVED("diagnosed", struct abandon_state, is_diagnosed),
         SAVED_ENUM("decision", struct abandon_state, decision, decisions),
+        SAVED("deferredAt", struct abandon_state, deferred_at),
         SAVED("stoppedId", struct abandon_state, stopped_id),
         {0},
     };
@@ -75,27 +81,43 @@ static bool spares_moved_traffic(const struct deploy *deploy)
     return deploy->run->failure->kind != ERROR_FINAL;
 }
 
-static const struct error *stop_or_leave(struct deploy *deploy)
+/*
+ * Nobody reads the answer to a cancelled request, and a run that comes after the stop cannot know which
+ * routes had a login. So the stack's rollback gets time to stop the deployment itself, and to report any
+ * loss.
+ */
+static bool leaves_stop_to_rollback(struct run *run, const cJSON *deployment)
+{
+    if (run->failure->kind != ERROR_CANCELLED || !logins_are_noted(run))
+        return false;
+    if (!deployment_is_going_forward(deployment))
+        return false;
+    return run_may_wait(run, &abandon_state(run)->deferred_at, SECONDS_FOR_THE_ROLLBACK_TO_COME);
+}
+
+static struct progress stop_or_leave(struct deploy *deploy)
 {
     struct reply deployment = deployment_describe(deploy->run->aws, deploy->watch->id);
     if (!deployment.body)
-        return deployment.error;
+        return done_unless(deployment.error);
     add_cause_to_failure(deploy, deployment.body);
 
     if (spares_moved_traffic(deploy)) {
         struct blocking_deployment blocking =
             blocking_examine(deploy->run, deployment, deploy->watch->service);
         if (blocking.error)
-            return blocking.error;
+            return failed(blocking.error);
         if (blocking.is_in_termination_wait) {
             abandon_state(deploy->run)->decision = LEFT_RUNNING;
-            return NULL;
+            return done();
         }
     }
+    if (leaves_stop_to_rollback(deploy->run, deployment.body))
+        return again("the stack's rollback to stop deployment %s", deploy->watch->id);
     const struct error *error = deployment_stop(deploy->run, deployment.body);
     if (!error)
         abandon_state(deploy->run)->decision = STOPPED;
-    return error;
+    return done_unless(error);
 }
 
 struct progress abandon_deployment(void *subject)
@@ -104,12 +126,11 @@ struct progress abandon_deployment(void *subject)
     const struct error *error = find_unseen_deployment(deploy);
     if (error || !*deploy->watch->id)
         return done_unless(error);
+    struct progress progress = done();
     if (abandon_state(deploy->run)->decision == UNDECIDED)
-        error = stop_or_leave(deploy);
-    if (error)
-        return failed(error);
-    if (was_left_running(deploy->run))
-        return done();
+        progress = stop_or_leave(deploy);
+    if (!is_done(progress) || was_left_running(deploy->run))
+        return progress;
     /* After a cancel nobody is waiting for this run's answer, but a lost login must still reach the log. */
     if (deploy->run->failure->kind == ERROR_CANCELLED && !logins_are_noted(deploy->run))
         return done();

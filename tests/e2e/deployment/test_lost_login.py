@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from e2e.deployment.releases import Releases, edited
+from e2e.deployment.releases import CANARY, Releases, edited
 from e2e.routed_service import forward, login
+from localaws.stack.options import EXPRESS
 
 WITH_LOGIN = {"ProductionListener": {"DefaultActions": [login(), forward("BlueTargetGroup")]}}
 ALARM = "A LOGIN IS GONE"
@@ -42,6 +43,32 @@ def test_a_stacks_rollback_fails_rather_than_complete_with_the_route_open(site):
     assert (site.update(Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:1"})
     assert ALARM in site.aws.requests[-1].answer.reason
     assert site.stack.continue_rollback().status == "UPDATE_ROLLBACK_COMPLETE"
+    assert_the_advice_brings_it_back(site)
+
+
+def cancel_a_canary(site, rollback_comes_after):
+    site.aws.cloudformation.delay("Deployment", 0, rollback_comes_after)
+    site.when_shifted(10, site.stack.interrupt)
+    return site.update({"Deployment": {"DeploymentConfigName": CANARY}}, Image="web:2")
+
+
+@pytest.mark.parametrize("seconds", [0, 60])
+def test_so_does_one_that_comes_after_the_update_has_seen_its_cancel(site, seconds):
+    assert (cancel_a_canary(site, seconds), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:1"})
+    assert any(ALARM in event.reason for event in site.stack.latest_events)
+
+
+def test_if_the_rollback_is_minutes_late_the_cancelled_update_stops_its_release_and_logs_the_loss(site):
+    assert (cancel_a_canary(site, 280), site.serving) == ("UPDATE_ROLLBACK_COMPLETE", {"web:1"})
+    assert site.aws.gateway.calls("StopDeployment") and ALARM in site.aws.function.log
+
+
+def test_with_rollback_disabled_the_advice_begins_with_rollback_stack(site):
+    site.stack.options = EXPRESS
+    site.cloud.ecs.crash_image("web:2")
+    assert site.update(Image="web:2") == "UPDATE_FAILED"
+    assert "rollback-stack" in site.reason
+    assert site.stack.roll_back().status == "UPDATE_ROLLBACK_COMPLETE"
     assert_the_advice_brings_it_back(site)
 
 
