@@ -27,6 +27,8 @@ struct watch_state *watch_state(struct run *run)
         SAVED("id", struct watch_state, id),
         SAVED("cluster", struct watch_state, service.cluster),
         SAVED("service", struct watch_state, service.name),
+        SAVED("listener", struct watch_state, listener),
+        SAVED("pair", struct watch_state, pair),
         SAVED("graceSeconds", struct watch_state, grace_seconds),
         SAVED("terminationSeconds", struct watch_state, termination_seconds),
         SAVED("expectsRoom", struct watch_state, expects_room),
@@ -56,6 +58,11 @@ void deploy_watch(struct deploy *deploy, const char *id)
     const struct deploy_target *target = &deploy->target;
     deploy->watch->id = id;
     deploy->watch->service = target->pair.service_ref;
+    deploy->watch->listener = group_production_listener(target->group);
+    cJSON *pair = json_list();
+    json_push_text(pair, target->pair.members[0].arn);
+    json_push_text(pair, target->pair.members[1].arn);
+    deploy->watch->pair = pair;
     deploy->watch->grace_seconds = json_int(target->pair.service, "healthCheckGracePeriodSeconds");
     deploy->watch->termination_seconds = 60 * group_termination_minutes(target->group);
 }

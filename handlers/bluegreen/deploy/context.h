@@ -25,7 +25,9 @@ struct launch_state {
 struct watch_state {
     const char *id;
     struct service_ref service;
-    long grace_seconds; /* the service's health check grace period */
+    const char *listener; /* the production listener */
+    const cJSON *pair;    /* the ARNs of both target groups */
+    long grace_seconds;   /* the service's health check grace period */
     long termination_seconds;
     bool expects_room; /* the cluster has a fixed size, and the check found room on it */
 

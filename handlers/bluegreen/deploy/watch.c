@@ -3,6 +3,7 @@
 #include "bluegreen/deploy/diagnosis.h"
 #include "bluegreen/deploy/new_targets.h"
 #include "bluegreen/deploy/new_tasks.h"
+#include "bluegreen/deploy/old_group.h"
 #include "bluegreen/deploy/pace.h"
 #include "bluegreen/deployment_control.h"
 #include "services/target_group.h"
@@ -194,6 +195,14 @@ static bool can_still_go_back(const struct deploy *deploy)
     return !watch->ended_wait_early && left > SECONDS_TO_END_A_WAIT;
 }
 
+static struct progress check_release_holds(struct deploy *deploy)
+{
+    const struct error *error = check_stopped_tasks(deploy);
+    if (error)
+        return failed(error);
+    return check_old_group_is_idle(deploy);
+}
+
 struct progress await_termination(void *subject)
 {
     struct deploy *deploy = subject;
@@ -202,13 +211,12 @@ struct progress await_termination(void *subject)
     if (!is_done(progress) || !deployment_is_active(deploy->deployment))
         return progress;
 
-    const struct error *error = NULL;
     if (can_still_go_back(deploy))
-        error = check_stopped_tasks(deploy);
-    if (error)
-        return failed(error);
+        progress = check_release_holds(deploy);
+    if (!is_done(progress))
+        return progress;
     if (must_end_wait_early(deploy)) {
-        error = deployment_end_termination_wait(deploy->run, deploy->deployment);
+        const struct error *error = deployment_end_termination_wait(deploy->run, deploy->deployment);
         if (error)
             return failed(error);
         run_warn(deploy->run, "The termination wait of %s was ended early, to give instances back in time.",
