@@ -57,6 +57,22 @@ def test_nor_does_an_association_copy_them(make_aws):
     assert site.traffic("Test") == site.traffic("Production") == {"green": 100}
 
 
+def test_a_failed_update_does_not_correct_its_write_by_an_old_picture_of_the_service(make_aws):
+    aws = make_aws()
+    site = RoutedService(aws)
+    aws.gateway.remember()
+    site.swap()
+
+    def fail_and_then_answer_late(_):
+        aws.gateway.inject("deny", "DescribeServices")
+        aws.gateway.inject("stale", "DescribeServices", nth=2, changes=99)
+
+    aws.gateway.inject("after", "ModifyRule", run=fail_and_then_answer_late)
+    site.failed_edit("Rule", **with_login("Rule"))
+    assert any(call.was_stale for call in aws.gateway.journal)
+    assert "is corrected" not in aws.function.log and site.traffic("Rule") == {"green": 100}
+
+
 def test_weights_that_really_contradict_the_service_give_way_to_it(make_aws):
     site = RoutedService(make_aws())
     site.start_deployment()
