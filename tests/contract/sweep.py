@@ -151,7 +151,7 @@ def _places(calls: list[Call]) -> Iterator[tuple[Call, int]]:
 def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
     def cancel(_: Call) -> None:
         if (fault.operation, fault.nth) == ("DescribeStacks", 1):
-            # Only their dates tell this request from its rollback, which AWS sends 2 to 4 seconds later.
+            # Only their dates tell this request from its rollback. docs/testing.md lists the assumed gap.
             site.aws.cloudformation.start_late(LOGICAL_ID, 2)
         if site.stack.is_going_forward:
             site.stack.interrupt()
