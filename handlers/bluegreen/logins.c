@@ -95,9 +95,7 @@ struct progress logins_verify(struct run *run)
     return failed(
         error_new("A LOGIN IS GONE since CodeDeploy rolled back, so anyone can get through: %s. Put it "
                   "back now. A Custom::BlueGreenListener or its rule does so when any property changes, such "
-                  "as a tag; OIDC needs its ClientSecret for that. First run "
-                  "continue-update-rollback on the root stack if it is in UPDATE_ROLLBACK_FAILED, or "
-                  "rollback-stack if it "
-                  "is in UPDATE_FAILED.",
+                  "as a tag; OIDC needs its ClientSecret for that. First run continue-update-rollback on the "
+                  "root stack if it is in UPDATE_ROLLBACK_FAILED, or rollback-stack if in UPDATE_FAILED.",
                   json_join(open.body, "; ")));
 }
