@@ -125,6 +125,27 @@ const cJSON *first_in_line(const cJSON *deployments, const cJSON *last)
     return first;
 }
 
+static bool is_foreign_release(const struct deploy *deploy, const cJSON *deployment)
+{
+    if (deployment_has_failed(deployment) || deployment_is_rollback(deployment))
+        return false;
+    return !is_marked_by(deployment, deploy->spec->marker.owner);
+}
+
+const cJSON *foreign_successor(const struct deploy *deploy, const cJSON *deployments)
+{
+    const cJSON *oldest = NULL;
+    json_each(deployment, deployments)
+        if (deployment_has_succeeded(deployment))
+            oldest = deployment;
+    if (!oldest)
+        return NULL;
+    json_each(deployment, deploy->target.history)
+        if (is_foreign_release(deploy, deployment) && deployment_is_newer(deployment, oldest))
+            return deployment;
+    return NULL;
+}
+
 static struct reply latest_release(struct deploy *deploy)
 {
     /* After a rollback, the group's last deployment is CodeDeploy's own, which names the one it took back. */

@@ -123,6 +123,12 @@ struct progress stop_reverted(void *subject)
     if (!is_done(progress))
         return progress;
 
+    const cJSON *foreign = foreign_successor(deploy, reverted.body);
+    if (foreign)
+        run_warn(deploy->run,
+                 "The rollback goes back no further than deployment %s, which this resource did not make. "
+                 "That release may have settings which the stack has taken back.",
+                 deployment_id(foreign));
     const cJSON *live = live_among(deploy, reverted.body);
     if (!live)
         return confirm_that_it_is_not_live(deploy, json_first(reverted.body));

@@ -56,8 +56,8 @@ void warn_if_not_live(struct release_request request, const struct pair *pair)
         return;
     struct release release = release_in_properties(request.properties);
     const char *live = release_in_service(pair->service).task_definition;
-    bool keeps_images = !req->is_rollback && json_is(request.properties, "LiveImages", "Keep");
-    if (keeps_images && task_definition_is_later(live, release.task_definition))
+    if (json_is(request.properties, "LiveImages", "Keep") &&
+        task_definition_is_later(live, release.task_definition))
         release.task_definition = live;
     warn_if_release_differs(req->run, release, pair, why_it_was_not_deployed(request));
 }

@@ -55,8 +55,9 @@ def test_so_does_one_whose_last_update_failed_and_was_taken_back_alone(aws):
     )
 
 
-def test_it_goes_back_no_further_than_a_pipelines_release_in_between(aws):
-    updates = Updates(aws)
+@pytest.mark.parametrize(("live_images", "warning"), [(None, "differs"), ("Keep", "no further than")])
+def test_it_goes_back_no_further_than_a_pipelines_release_in_between(aws, live_images, warning):
+    updates = Updates(aws, edits={"Deployment": {"LiveImages": live_images}})
     second, third = updates.release("web:2"), updates.release("web:3")
     updates.send(second, updates.first)
     updates.site.sit_out()
@@ -65,7 +66,7 @@ def test_it_goes_back_no_further_than_a_pipelines_release_in_between(aws):
     updates.site.sit_out()
     answer = updates.send(updates.first, third, ROLLBACK)
     assert (answer.status, updates.site.serving) == ("SUCCESS", {"web:9"})
-    assert "differs" in answer.data["Warnings"]
+    assert warning in answer.data["Warnings"]
 
 
 def test_a_release_that_an_earlier_stack_update_finished_is_not_taken_back(aws):

@@ -254,7 +254,6 @@ def test_a_rollback_restores_what_ran_before_and_a_repeated_update_leaves_it(mak
     theirs = site.live
     site.aws.cloudformation.fail_after("Deployment")
     assert (site.update(LogLevel="debug"), site.live) == (ROLLED_BACK, theirs)
-    assert "differs" in site.aws.requests[-1].answer.data["Warnings"]
     site.sit_out()
     if wait_for == "Succeeded":
         assert (site.repeat_update().status, site.live) == ("SUCCESS", theirs)
