@@ -225,8 +225,8 @@ def test_a_rule_that_was_deleted_by_hand_comes_back_on_the_live_group(site):
     site.delete()
 
 
-def swap_ours_for_native(aws, fault=None):
-    """Returns the site, and the ARN of the listener that both resources have had."""
+def prepare_swap_for_native(aws):
+    """Returns the site, the ARN of a listener of ours, and a template with a native one in its place."""
     site = RoutedService(aws)
     template = site.stack.template
     ours = template["Resources"]["Listener"]["Properties"]
@@ -241,19 +241,30 @@ def swap_ours_for_native(aws, fault=None):
     native = {"LoadBalancerArn": ours["LoadBalancerArn"], **closed}
     native["DefaultActions"] = aws.cloud.elbv2.listeners[arn].actions
     template["Resources"]["Native"] = {"Type": NATIVE_TYPES["Listener"], "Properties": native}
-    if fault:
-        aws.gateway.inject(*fault, always=True)
-    assert site.stack.update(template).ref("Native") == arn
-    return site, arn
+    return site, arn, template
 
 
 @pytest.mark.parametrize("fault", [None, ("throttle", "DescribeStacks"), ("deny", "DescribeStacks")], ids=str)
 def test_a_listener_that_a_native_resource_was_given_in_the_same_update_is_not_deleted(aws, fault):
-    _, arn = swap_ours_for_native(aws, fault)
+    site, arn, template = prepare_swap_for_native(aws)
+    if fault:
+        aws.gateway.inject(*fault, always=True)
+    assert site.stack.update(template).ref("Native") == arn
     assert arn in aws.cloud.elbv2.listeners and aws.cloud.elbv2.tags[arn] == {}
 
 
 def test_nor_is_it_when_the_events_that_would_show_that_cannot_be_read(aws):
-    site, arn = swap_ours_for_native(aws, ("deny", "DescribeStackEvents"))
+    site, arn, template = prepare_swap_for_native(aws)
+    aws.gateway.inject("deny", "DescribeStackEvents", always=True)
+    assert site.stack.update(template).ref("Native") == arn
     assert arn in aws.cloud.elbv2.listeners
     assert "It is left in place" in site.stack.reason("Ours")
+
+
+@pytest.mark.parametrize(("policy", "survives"), [("Delete", False), ("Retain", True)])
+def test_only_retain_keeps_such_an_updates_rollback_from_deleting_it(make_aws, policy, survives):
+    site, arn, template = prepare_swap_for_native(make_aws())
+    template["Resources"]["Native"]["DeletionPolicy"] = policy
+    site.aws.cloudformation.fail_after("Native")
+    assert site.stack.update(template).status == "UPDATE_ROLLBACK_COMPLETE"
+    assert (arn in site.aws.cloud.elbv2.listeners) == survives
