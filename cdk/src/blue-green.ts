@@ -9,7 +9,7 @@ import { CfnInitialValue, DeploymentOptions } from './generated';
 import { convert, nativeOf, rendered } from './native';
 import { BlueGreenProvider, IBlueGreenProvider } from './provider';
 
-/** No service can have this name, so the provider refuses it, and quotes it, before it adopts anything. */
+/** It is neither a service's name nor a boolean, so the provider refuses it, and quotes it, before it adopts. */
 const RETAIN_WAS_SKIPPED = 'Deploy with Migration.RETAIN first';
 
 /** As an override, since `RemovalPolicies` and `applyRemovalPolicy` would undo the resource's own option. */
@@ -102,6 +102,8 @@ export interface BlueGreenProps {
 /**
  * Makes a service deploy blue/green when its stack is updated, and makes it, its listeners and its rules safe to edit.
  * They are synthesised as the `Custom::` types, and their constructs are used as before.
+ *
+ * Do not remove it from a deployed stack: that can delete the listener, even if the deploy rolls back. See docs/cdk.md.
  */
 export class BlueGreen extends Construct {
   private readonly service: ecs.CfnService;
@@ -120,7 +122,8 @@ export class BlueGreen extends Construct {
     this.routes = [listener ?? [], rules, testListener ?? [], testRules].flat().map((each) => nativeOf(each, this));
     this.checkProps();
     const wiring = { service: this.service, blue: blueTargetGroup, green: greenTargetGroup, routes: this.routes };
-    this.node.addValidation({ validate: () => findMistakes({ ...wiring, group: this.group }) });
+    const isNative = props.migration === Migration.RETAIN;
+    this.node.addValidation({ validate: () => findMistakes({ ...wiring, group: this.group, isNative }) });
 
     const provider = props.provider ?? BlueGreenProvider.of(this);
     provider.grantPassRoles(props.service.taskDefinition);
@@ -129,9 +132,10 @@ export class BlueGreen extends Construct {
     // Otherwise CloudFormation deregisters the earlier revision, which a rollback needs.
     const taskDefinition = props.service.taskDefinition.node.defaultChild as CfnResource;
     retain(taskDefinition, 'UpdateReplacePolicy');
+    // cfn-lint wants both policies or neither.
     taskDefinition.cfnOptions.deletionPolicy ??= CfnDeletionPolicy.DELETE;
 
-    if (props.migration === Migration.RETAIN) {
+    if (isNative) {
       this.group = props.deploymentGroup;
       this.retainResources();
       return;
@@ -178,6 +182,14 @@ export class BlueGreen extends Construct {
       retain(resource, 'DeletionPolicy');
     }
     this.initialValue('RetainedName', this.service.attrName);
+    for (const route of this.routes) {
+      this.wasRetained(route, 'true');
+    }
+  }
+
+  /** "true" for a listener or rule that `Migration.RETAIN` was deployed with, and `otherwise` for any other. */
+  private wasRetained(route: CfnResource, otherwise: string): string {
+    return this.initialValue(`Retained${route.node.addr.slice(-8)}`, otherwise);
   }
 
   /** Gives the value that this id had when it was first deployed, whatever `value` is now. */
@@ -241,12 +253,14 @@ export class BlueGreen extends Construct {
   private convertResources(deploymentGroup: codedeploy.EcsDeploymentGroup): void {
     const { service, blueTargetGroup, greenTargetGroup, deployment, migration } = this.props;
     const serviceName = this.chooseServiceName();
-    const common = { serviceToken: this.serviceToken, adoptExisting: migration === Migration.ADOPT || undefined };
+    const adopts = migration === Migration.ADOPT;
+    const common = { serviceToken: this.serviceToken, adoptExisting: adopts || undefined };
 
     for (const route of this.routes) {
       const isRule = route.cfnResourceType === elbv2.CfnListenerRule.CFN_RESOURCE_TYPE_NAME;
       convert(route, isRule ? 'Custom::BlueGreenListenerRule' : 'Custom::BlueGreenListener', {
         ...common,
+        ...(adopts && { adoptExisting: this.wasRetained(route, RETAIN_WAS_SKIPPED) }),
         targetGroupArns: [blueTargetGroup.targetGroupArn, greenTargetGroup.targetGroupArn],
         ecsService: { clusterName: service.cluster.clusterName, serviceName },
       });

@@ -16,6 +16,8 @@ export interface Wiring {
   /** The listeners and rules that were given to the construct. */
   readonly routes: CfnResource[];
   readonly group?: IConstruct;
+  /** They are yet to become custom resources, so an edit to one could still drop traffic. */
+  readonly isNative: boolean;
 }
 
 export function findMistakes(wiring: Wiring): string[] {
@@ -63,8 +65,17 @@ function checkOtherRoutes({ service, blue, green, routes }: Wiring): string[] {
     .map(
       (route) =>
         `${route.node.path} forwards to the pair, so an edit to it could send traffic to the empty target group. ` +
-        'Give it to BlueGreen as listener, testListener, rules or testRules',
+        `Give it to BlueGreen as listener, testListener, rules or testRules${howToFind(route)}`,
     );
+}
+
+/** `addTargets` and `addAction` do not return the rule that they make, and one made anew would replace it. */
+function howToFind(route: IConstruct): string {
+  const rule = route.node.scope;
+  if (!(rule?.node.scope instanceof elbv2.ApplicationListener)) {
+    return '';
+  }
+  return `. It is listener.node.findChild('${rule.node.id}')`;
 }
 
 function checkOtherGroups({ service, group }: Wiring): string[] {
@@ -75,7 +86,10 @@ function checkOtherGroups({ service, group }: Wiring): string[] {
     .map((each) => `${each.node.path} deploys the service already. Give it to BlueGreen as deploymentGroup`);
 }
 
-function checkSecrets({ routes }: Wiring): string[] {
+function checkSecrets({ routes, isNative }: Wiring): string[] {
+  if (isNative) {
+    return [];
+  }
   return routes
     .filter((route) => SECRET_REFERENCE.test(actionsOf(route) ?? ''))
     .map(

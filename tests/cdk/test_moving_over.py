@@ -43,6 +43,57 @@ def test_a_native_stack_moves_over_while_green_is_live_and_no_stage_can_be_skipp
     shop.destroy()
 
 
+def test_a_login_moves_over_and_nothing_is_adopted_that_was_not_retained(make_aws, project):
+    shop = Deployer(make_aws(provider_parameters=MAY_WRITE_SERVICES), project)
+    shop.create("native-login")
+    release_by_pipeline(shop, "web:7")
+    shop.watch("web:7", "LoadBalancerHttpsAdminRule")
+
+    shop.update("native-login-retain")
+    assert "Deploy with Migration.RETAIN first" in shop.refused("native-login-adopt-more")
+    shop.update("native-login-adopt")
+    shop.update("native-login-moved")
+    login, _ = shop.cloud.elbv2.route(shop["LoadBalancerHttpsAdminRule"].physical_id).actions
+    assert login["AuthenticateOidcConfig"]["ClientSecret"] == "s3cret"
+    shop.destroy()
+
+
+def make_group_by_hand(shop):
+    name = {"applicationName": "by-hand", "deploymentGroupName": "web"}
+    (service,) = (each for each in shop.cloud.ecs.services() if each.arn == shop["WebService"].physical_id)
+    pair = {
+        "targetGroups": [
+            {"name": shop[each].attribute("TargetGroupName")} for each in ("WebBlue", "WebGreen")
+        ],
+        "prodTrafficRoute": {"listenerArns": [shop["Production"].physical_id]},
+    }
+    shop.cloud.call("codedeploy", "CreateApplication", applicationName="by-hand", computePlatform="ECS")
+    shop.cloud.call(
+        "codedeploy",
+        "CreateDeploymentGroup",
+        **name,
+        serviceRoleArn="arn:aws:iam::111122223333:role/codedeploy",
+        deploymentStyle={"deploymentType": "BLUE_GREEN", "deploymentOption": "WITH_TRAFFIC_CONTROL"},
+        blueGreenDeploymentConfiguration={
+            "terminateBlueInstancesOnDeploymentSuccess": {"action": "TERMINATE"},
+            "deploymentReadyOption": {"actionOnTimeout": "CONTINUE_DEPLOYMENT"},
+        },
+        ecsServices=[{"clusterName": shop["Cluster"].physical_id, "serviceName": service.name}],
+        loadBalancerInfo={"targetGroupPairInfoList": [pair]},
+    )
+    return name
+
+
+def test_a_group_from_outside_the_stack_is_deleted_before_the_second_deploy(make_aws, project):
+    shop = Deployer(make_aws(provider_parameters=MAY_WRITE_SERVICES), project)
+    shop.create("rolling-2")
+    shop.watch("web:1", "Production")
+    group = make_group_by_hand(shop)
+    assert "Remove that one" in shop.refused("rolling-3")
+    shop.cloud.call("codedeploy", "DeleteDeploymentGroup", **group)
+    shop.update("rolling-3")
+
+
 def test_a_rolling_service_gives_way_to_a_new_one(make_aws, project):
     shop = Deployer(make_aws(provider_parameters=MAY_WRITE_SERVICES), project)
     shop.create("rolling")

@@ -17,6 +17,7 @@ COMPLAINTS = {
     "swapped-groups": "The service must be a target of shop/WebGreen",
     "target-type": "shop/Other needs the targetType 'ip'",
     "forgotten-rule": "shop/Api/Resource forwards to the pair",
+    "forgotten-added-rule": "It is listener.node.findChild('AdminRule')",
     "rule-elsewhere": "must all be on the one production listener",
     "listener-twice": "shop/Production/Resource is given to BlueGreen twice",
     "listener-in-another-stack": "edge/Other must be defined in this stack",

@@ -71,8 +71,9 @@ const struct error *ownership_objection(struct request *req, const cJSON *tags, 
                          what);
     const char *remedy = "To take it over, set AdoptExisting: true. If a native resource of this stack has "
                          "it, first give that "
-                         "DeletionPolicy: Retain in an update of its own, or the cleanup deletes it (with "
-                         "the CDK: Migration.RETAIN).";
+                         "DeletionPolicy: Retain in an update of its own, or the cleanup deletes it. With "
+                         "the CDK, see docs/cdk.md: "
+                         "a first move needs Migration.RETAIN, and a renamed construct needs its id back.";
     if (misfit)
         remedy = "Choose another, or remove it first.";
     if (!json_flag(req->properties, "AdoptExisting"))

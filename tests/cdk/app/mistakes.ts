@@ -35,6 +35,10 @@ export const MISTAKES: Apps = {
     shop.rule('Api', sound.listener, 1, sound.blueTargetGroup);
     return {};
   }),
+  'forgotten-added-rule': soundBut((shop, sound) => {
+    shop.addRule('Admin', sound.listener, 1, sound.blueTargetGroup);
+    return {};
+  }),
   'rule-elsewhere': soundBut((shop, sound) => ({
     rules: [shop.rule('Api', shop.listener('Other', 81), 1, sound.blueTargetGroup)],
   })),

@@ -59,4 +59,10 @@ export class Shop extends Stack {
     const conditions = [elbv2.ListenerCondition.pathPatterns([`/${id}/*`])];
     return new elbv2.ApplicationListenerRule(this, id, { listener, priority, conditions, targetGroups: [group] });
   }
+
+  /** The same through the listener, which does not return the rule. */
+  addRule(id: string, listener: elbv2.ApplicationListener, priority: number, group: elbv2.IApplicationTargetGroup) {
+    const conditions = [elbv2.ListenerCondition.pathPatterns([`/${id}/*`])];
+    listener.addTargetGroups(id, { priority, conditions, targetGroups: [group] });
+  }
 }

@@ -154,6 +154,28 @@ function deployedShop(app: App, image: string, over?: { migration?: Migration },
   }
 }
 
+/** Its one rule has a login. The listener's own action does not forward, so it need not be given to BlueGreen. */
+function deployedLogin(app: App, over?: { migration?: Migration }, givesListener = false): void {
+  const shop = new Shop(app);
+  const web = shop.pair('Web', 'web:1', CODE_DEPLOY);
+  const defaultAction = elbv2.ListenerAction.fixedResponse(404);
+  const listener = shop.loadBalancer.addListener('Https', { port: 443, certificates: [CERTIFICATE], defaultAction });
+  let secret = SecretValue.secretsManager('login');
+  if (over && over.migration !== Migration.RETAIN) {
+    secret = SecretValue.cfnParameter(new CfnParameter(shop, 'Secret', { noEcho: true, default: 's3cret' }));
+  }
+  const conditions = [elbv2.ListenerCondition.pathPatterns(['/admin/*'])];
+  listener.addAction('Admin', { priority: 1, conditions, action: logIn(secret, web.blueTargetGroup) });
+  const { service, ...groups } = web;
+  const blueGreenDeploymentConfig = { ...groups, listener };
+  const deploymentGroup = new codedeploy.EcsDeploymentGroup(shop, 'Group', { service, blueGreenDeploymentConfig });
+  if (over) {
+    const rules = [listener.node.findChild('AdminRule') as elbv2.ApplicationListenerRule];
+    const given = givesListener ? { listener } : {};
+    new BlueGreen(shop, 'BlueGreen', { ...web, ...given, rules, deploymentGroup, provider: INSTALLED, ...over });
+  }
+}
+
 /** `step` counts as docs/cdk.md does, and is 0 before the move. */
 function rollingShop(app: App, step: number, image = 'web:1'): void {
   const shop = new Shop(app);
@@ -199,6 +221,12 @@ export const STACKS: Apps = {
   'native-moved': (app) => deployedShop(app, 'web:1', {}),
   'native-edited': (app) => deployedShop(app, 'web:1', {}, 'debug'),
   'native-released': (app) => deployedShop(app, 'web:8', {}),
+
+  'native-login': (app) => deployedLogin(app),
+  'native-login-retain': (app) => deployedLogin(app, { migration: Migration.RETAIN }),
+  'native-login-adopt-more': (app) => deployedLogin(app, { migration: Migration.ADOPT }, true),
+  'native-login-adopt': (app) => deployedLogin(app, { migration: Migration.ADOPT }),
+  'native-login-moved': (app) => deployedLogin(app, {}),
 
   rolling: (app) => rollingShop(app, 0),
   'rolling-1': (app) => rollingShop(app, 1),
