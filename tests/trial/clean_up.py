@@ -17,6 +17,7 @@ class CleanUp:
     def __init__(self, player: Player) -> None:
         self.left: list[str] = []
         """What could not be removed, and why."""
+        self.has_found_a_stack = False
         self._player = player
         self._account, self._visitor = player.account, player.visitor
         self._name = player.stack.name
@@ -46,6 +47,7 @@ class CleanUp:
     def _delete_stack(self, stack: Stack) -> bool:
         if not stack.describe():
             return False
+        self.has_found_a_stack = True
         show("Deleting", f"the stack {stack.name}")
         # A network interface that is slow to go can fail a first attempt.
         for _ in range(DELETE_ATTEMPTS):

@@ -81,11 +81,10 @@ class Trial:
     def clean_up(self) -> bool:
         """For a trial that could not do so itself. Says whether all is gone."""
         self._ask(f"It will delete what is left of the stacks, task definitions and bucket of {self._name}.")
-        had_stack = self._player.stack.describe() or self._player.provider.describe()
         self._clean_up.run()
         region = self._account.region
         say("Something is left." if self._clean_up.left else f"Nothing is left in {region}.")
-        if not had_stack:
+        if not self._clean_up.has_found_a_stack and not self._clean_up.left:
             say(f"It had no stack in {region}. If it ran elsewhere, run this again with that --region.")
         return not self._clean_up.left
 

@@ -108,7 +108,18 @@ def test_a_failure_midway_is_explained_and_what_cannot_be_removed_is_named(rehea
 
     rehearsal.aws.gateway.faults.remove(denial)
     assert rehearsal.trial().clean_up() and rehearsal.leftovers() == []
+    assert "It had no stack" not in capsys.readouterr().out
     assert rehearsal.trial().clean_up()
+    assert "It had no stack in us-east-1" in capsys.readouterr().out
+
+
+def test_a_clean_up_that_cannot_read_the_stacks_names_them_and_removes_the_rest(rehearse, capsys):
+    rehearsal = rehearse()
+    rehearsal.stand_in.s3.buckets[rehearsal.name] = {}
+    rehearsal.aws.gateway.inject("deny", "DescribeStacks", always=True)
+    assert not rehearsal.trial().clean_up()
+    assert f"the stack {rehearsal.name}: " in capsys.readouterr().out
+    assert rehearsal.name not in rehearsal.stand_in.s3.buckets
 
 
 def test_ctrl_c_in_a_deployment_cleans_up_however_often_it_is_pressed(rehearse):
