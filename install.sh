@@ -22,6 +22,7 @@ Uploads the provider and deploys its stack. An upgrade keeps whatever you leave 
   --stack NAME      The stack's name (default cfn-bluegreen)
   --region NAME     As for the AWS CLI, whose settings and environment variables apply too
   --profile NAME    Likewise
+  --downgrade       Replace a provider that is newer than this bundle
   --check-options   Only check the arguments
   --print-arch      Only print the architecture that would be installed
 
@@ -61,11 +62,26 @@ parameter_list() {
     parameter_names | paste -s -d , - | sed 's/,/, /g'
 }
 
+# check_roles NAME=VALUE. IAM would refuse a placeholder or a bare name only minutes into the deployment.
+check_roles() {
+    case $newline$parameters in
+    *"$newline${1%%=*}="*) misuse "give ${1%%=*} once, with commas between the roles" ;;
+    esac
+    for role in $(printf '%s\n' "${1#*=}" | tr ', ' '\n\n'); do
+        case $role in
+        arn:*:iam::*[A-Za-z]*:role/*) misuse "put your account's number in '$role'" ;;
+        arn:* | '*') ;;
+        *) misuse "${1%%=*} takes ARNs, such as arn:aws:iam::111122223333:role/shop-*, not '$role'" ;;
+        esac
+    done
+}
+
 # add_parameter NAME=VALUE. The CLI would ignore a misspelt name.
 add_parameter() {
     case $1 in
     Architecture=*) misuse "the architecture is set with --arch" ;;
     *"$newline"*) misuse "the value of ${1%%=*} has a line break" ;;
+    PassRoleArns=* | TaskRoleArns=*) check_roles "$1" ;;
     Name=*) name=${1#*=} has_name=true ;;
     esac
     parameter_names | grep -q -x -F -e "${1%%=*}" || misuse "the parameters are $(parameter_list), not '${1%%=*}'"
@@ -87,11 +103,12 @@ set_option() {
 
 read_arguments() {
     action=install bucket='' arch='' stack=cfn-bluegreen profile='' parameters='' name='' has_name=false
-    region=${AWS_REGION:-}
+    region=${AWS_REGION:-} may_downgrade=false
     while [ $# -gt 0 ]; do
         case $1 in
         -h | --help) show_help; exit ;;
         --check-options | --print-arch) action=${1#--} ;;
+        --downgrade) may_downgrade=true ;;
         --*=*) set_option "${1%%=*}" "${1#*=}" ;;
         -*) set_option "$1" "${2:-}"; shift ;;
         *=*) add_parameter "$1" ;;
@@ -126,6 +143,7 @@ read_stack() {
     command -v aws >/dev/null || die "the AWS CLI is needed, and there is no 'aws' on the PATH"
     query="Stacks[0].[join('', ['Status=', StackStatus]),
         Parameters[].join('', ['Parameter.', ParameterKey, '=', ParameterValue || '']),
+        Outputs[].join('', ['Output.', OutputKey, '=', OutputValue]),
         Tags[].join('', ['Tag.', Key, '=', Value])][]"
     if facts=$(aws_cli cloudformation describe-stacks --stack-name "$stack" --output text --query "$query" 2>&1); then
         facts=$(printf '%s\n' "$facts" | tr '\t' '\n')
@@ -213,18 +231,28 @@ deploy_stack() {
     die "the stack $stack was not deployed.${failures:+ Its latest failures:$newline$failures}"
 }
 
+# With two bundles unpacked side by side, it is easy to be in the older one.
+check_is_no_downgrade() {
+    installed=$(fact Output.Version=)
+    newest=$(printf '%s\n' "$installed" "$version" | sort -t . -k 1,1nr -k 2,2nr -k 3,3nr | sed -n 1p)
+    [ "$newest" = "$version" ] || $may_downgrade ||
+        die "the stack $stack has version $installed, and this bundle is the older $version. If you mean that, add --downgrade"
+}
+
 install_provider() {
     layer=lambda/cfn-bluegreen-$arch.zip function_zip=lambda/cfn-bluegreen-function.zip
     for file in SHA256SUMS VERSION "$layer" "$function_zip"; do
         [ -f "$bundle/$file" ] ||
             die "$bundle has no $file, so it is not a whole release bundle. In a checkout, run ./build.sh deploy"
     done
+    version=$(cat "$bundle/VERSION")
+    check_is_no_downgrade
     check_digest "$layer"
     check_digest "$function_zip"
     upload "$layer"
     upload "$function_zip"
 
-    say "Deploying cfn-bluegreen $(cat "$bundle/VERSION") for $arch as the stack $stack"
+    say "Deploying cfn-bluegreen $version for $arch as the stack $stack"
     deploy_stack
     say "Done. In your templates, write ServiceToken: !ImportValue $name-ServiceToken"
 }

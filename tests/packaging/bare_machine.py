@@ -9,7 +9,7 @@ from pathlib import Path
 
 from localaws.user import UserEndpoint
 
-POSIX_TOOLS = ["awk", "cat", "cut", "dirname", "expr", "grep", "paste", "sed", "sh", "tr"]
+POSIX_TOOLS = ["awk", "cat", "cut", "dirname", "expr", "grep", "paste", "sed", "sh", "sort", "tr"]
 
 
 def write_script(path: Path, body: str) -> None:

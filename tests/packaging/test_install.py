@@ -68,6 +68,9 @@ def documented_commands(heading):
         (["Architecture=arm64"], "set with --arch"),
         (["Name=my provider"], "Name takes up to 64"),
         (["Name=" + "x" * 65], "Name takes up to 64"),
+        (["TaskRoleArns=arn:aws:iam::ACCOUNT:role/STACK-*"], "put your account's number in"),
+        (["TaskRoleArns=arn:aws:iam::*:role/a, shop-task"], "takes ARNs, such as"),
+        (["PassRoleArns=*", "PassRoleArns=*"], "give PassRoleArns once"),
         (["PassRoleArns=a\nAllowSurge=true"], "has a line break"),
     ],
 )
@@ -127,7 +130,9 @@ def test_a_named_provider_keeps_its_name_and_serves_under_it(account, machine, i
 
     events = list(provider.events)
     assert "Name cannot change from shared to other" in refusal(machine.run(*install, "Name=other"))
-    assert "!ImportValue shared-ServiceToken" in machine.succeed(*install).stderr
+    provider.outputs["Version"] = "10.0.0"
+    assert "has version 10.0.0" in refusal(machine.run(*install))
+    assert "!ImportValue shared-ServiceToken" in machine.succeed(*install, "--downgrade").stderr
     assert provider.events == events
 
 
