@@ -67,7 +67,7 @@ check_roles() {
     case $newline$parameters in
     *"$newline${1%%=*}="*) misuse "give ${1%%=*} once, with commas between the roles" ;;
     esac
-    for role in $(printf '%s\n' "${1#*=}" | tr ', ' '\n\n'); do
+    for role in $(printf '%s\n' "${1#*=}" | tr -d ' ' | tr , '\n'); do
         case $role in
         arn:*:iam::*[A-Za-z]*:role/*) misuse "put your account's number in '$role'" ;;
         arn:* | '*') ;;

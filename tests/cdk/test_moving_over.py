@@ -84,21 +84,19 @@ def make_group_by_hand(shop):
     return name
 
 
-def test_a_group_from_outside_the_stack_is_deleted_before_the_second_deploy(make_aws, project):
-    shop = Deployer(make_aws(provider_parameters=MAY_WRITE_SERVICES), project)
-    shop.create("rolling-2")
-    shop.watch("web:1", "Production")
-    group = make_group_by_hand(shop)
-    assert "Remove that one" in shop.refused("rolling-3")
-    shop.cloud.call("codedeploy", "DeleteDeploymentGroup", **group)
-    shop.update("rolling-3")
-
-
-def test_a_rolling_service_gives_way_to_a_new_one(make_aws, project):
+def test_a_rolling_service_gives_way_to_a_new_one_and_so_does_a_group_from_outside_the_stack(
+    make_aws, project
+):
     shop = Deployer(make_aws(provider_parameters=MAY_WRITE_SERVICES), project)
     shop.create("rolling")
     shop.watch("web:1", "Production")
-    for step in (1, 2, 3, 4):
-        shop.update(f"rolling-{step}")
+    shop.update("rolling-1")
+    shop.update("rolling-2")
+    outside_group = make_group_by_hand(shop)
+    assert "Remove that one" in shop.refused("rolling-3")
+    shop.cloud.call("codedeploy", "DeleteDeploymentGroup", **outside_group)
+    shop.cloud.call("codedeploy", "DeleteApplication", applicationName="by-hand")
+    shop.update("rolling-3")
+    shop.update("rolling-4")
     shop.release("rolling-released", "web:2")
     shop.destroy()

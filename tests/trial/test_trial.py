@@ -5,6 +5,7 @@ import signal
 from dataclasses import replace
 
 import pytest
+from botocore.exceptions import ClientError
 
 from localaws.switches import FLIPPED, Switches
 from trial.answers import Topic
@@ -113,10 +114,15 @@ def test_a_failure_midway_is_explained_and_what_cannot_be_removed_is_named(rehea
     assert "It had no stack in us-east-1" in capsys.readouterr().out
 
 
-def test_a_clean_up_that_cannot_read_the_stacks_names_them_and_removes_the_rest(rehearse, capsys):
+def test_a_clean_up_that_cannot_read_the_stacks_names_them_and_removes_the_rest(
+    rehearse, capsys, monkeypatch
+):
+    def deny(_):
+        raise ClientError({"Error": {"Code": "AccessDenied"}}, "DescribeStacks")
+
     rehearsal = rehearse()
     rehearsal.stand_in.s3.buckets[rehearsal.name] = {}
-    rehearsal.aws.gateway.inject("deny", "DescribeStacks", always=True)
+    monkeypatch.setattr("trial.stack.Stack.describe", deny)
     assert not rehearsal.trial().clean_up()
     assert f"the stack {rehearsal.name}: " in capsys.readouterr().out
     assert rehearsal.name not in rehearsal.stand_in.s3.buckets
