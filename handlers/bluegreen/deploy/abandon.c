@@ -6,7 +6,7 @@
 #include "state.h"
 
 enum {
-    SECONDS_FOR_THE_ROLLBACK_TO_COME = 120
+    SECONDS_FOR_THE_ROLLBACK_TO_COME = 60
 };
 
 enum decision {
@@ -81,16 +81,29 @@ static bool spares_moved_traffic(const struct deploy *deploy)
     return deploy->run->failure->kind != ERROR_FINAL;
 }
 
+static bool is_far_from_shifting(const struct deploy *deploy, const cJSON *deployment)
+{
+    struct reply target = deployment_target(deploy->run->aws, deployment, deploy->watch->service);
+    if (target.error)
+        return false;
+    const cJSON *green = green_task_set(target.body);
+    if (!green)
+        return true;
+    return json_number(green, "trafficWeight") <= 0 &&
+           json_int(green, "runningCount") < json_int(green, "desiredCount");
+}
+
 /*
  * Nobody reads the answer to a cancelled request, and a run that comes after the stop cannot know which
- * routes had a login. So the stack's rollback gets time to stop the deployment itself, and to report any
- * loss.
+ * routes had a login. So while the delay can move no traffic, the stack's rollback gets time to stop the
+ * deployment itself, and to report any loss.
  */
-static bool leaves_stop_to_rollback(struct run *run, const cJSON *deployment)
+static bool leaves_stop_to_rollback(const struct deploy *deploy, const cJSON *deployment)
 {
+    struct run *run = deploy->run;
     if (run->failure->kind != ERROR_CANCELLED || !logins_are_noted(run))
         return false;
-    if (!deployment_is_going_forward(deployment))
+    if (!deployment_is_going_forward(deployment) || !is_far_from_shifting(deploy, deployment))
         return false;
     return run_may_wait(run, &abandon_state(run)->deferred_at, SECONDS_FOR_THE_ROLLBACK_TO_COME);
 }
@@ -112,7 +125,7 @@ static struct progress stop_or_leave(struct deploy *deploy)
             return done();
         }
     }
-    if (leaves_stop_to_rollback(deploy->run, deployment.body))
+    if (leaves_stop_to_rollback(deploy, deployment.body))
         return again("the stack's rollback to stop deployment %s", deploy->watch->id);
     const struct error *error = deployment_stop(deploy->run, deployment.body);
     if (!error)
@@ -146,8 +159,12 @@ struct progress report_lost_logins(void *subject)
     struct progress progress = logins_verify(run);
     if (!error_is_lasting(progress.error))
         return progress;
+    const char *caveat = "";
+    if (run->failure->kind == ERROR_CANCELLED)
+        caveat =
+            " (If the cancelled update had added that login, it was the stack's rollback that removed it.)";
     /* It goes in front of the failure, and the rest of the undoing goes on. */
-    run->failure = error_explain(run->failure, "%s", progress.error->message);
+    run->failure = error_explain(run->failure, "%s%s", progress.error->message, caveat);
     return done();
 }
 

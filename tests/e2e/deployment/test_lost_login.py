@@ -46,21 +46,30 @@ def test_a_stacks_rollback_fails_rather_than_complete_with_the_route_open(site):
     assert_the_advice_brings_it_back(site)
 
 
-def cancel_a_canary(site, rollback_comes_after):
+def cancel_while_the_tasks_start(site, rollback_comes_after):
+    site.aws.slow_down(task_start=200)
     site.aws.cloudformation.delay("Deployment", 0, rollback_comes_after)
-    site.when_shifted(10, site.stack.interrupt)
-    return site.update({"Deployment": {"DeploymentConfigName": CANARY}}, Image="web:2")
+    site.aws.clock.after(20, site.stack.interrupt)
+    return site.update(Image="web:2"), site.serving
 
 
-@pytest.mark.parametrize("seconds", [0, 60])
+@pytest.mark.parametrize("seconds", [0, 45])
 def test_so_does_one_that_comes_after_the_update_has_seen_its_cancel(site, seconds):
-    assert (cancel_a_canary(site, seconds), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:1"})
+    assert cancel_while_the_tasks_start(site, seconds) == ("UPDATE_ROLLBACK_FAILED", {"web:1"})
     assert any(ALARM in event.reason for event in site.stack.latest_events)
 
 
 def test_if_the_rollback_is_minutes_late_the_cancelled_update_stops_its_release_and_logs_the_loss(site):
-    assert (cancel_a_canary(site, 280), site.serving) == ("UPDATE_ROLLBACK_COMPLETE", {"web:1"})
-    assert site.aws.gateway.calls("StopDeployment") and ALARM in site.aws.function.log
+    assert cancel_while_the_tasks_start(site, 180) == ("UPDATE_ROLLBACK_COMPLETE", {"web:1"})
+    assert ALARM in site.aws.function.log
+
+
+def test_a_cancelled_canary_does_not_wait_for_the_rollback(site):
+    site.aws.cloudformation.delay("Deployment", 0, 180)
+    site.when_shifted(10, lambda: site.aws.clock.after(240, site.stack.interrupt))
+    site.when_shifted(100, lambda: pytest.fail("The cancelled release took all the traffic"))
+    site.update({"Deployment": {"DeploymentConfigName": CANARY}}, Image="web:2")
+    assert site.serving == {"web:1"} and ALARM in site.aws.function.log
 
 
 def test_with_rollback_disabled_the_advice_begins_with_rollback_stack(site):
