@@ -4,6 +4,10 @@
 #include "services/forward.h"
 #include "services/routes.h"
 
+enum {
+    SECONDS_FOR_THE_SHIFT_TO_SHOW = 60 /* generous, since the old tasks serve meanwhile */
+};
+
 static const char *old_group(const struct watch_state *watch)
 {
     json_each(group, watch->pair)
@@ -18,6 +22,8 @@ struct progress check_old_group_is_idle(struct deploy *deploy)
     /* It is the pre-flight check of the production routes once more, so the same property overrides it. */
     bool is_overridden = deploy->spec->preflight == CHECK_OFF || deploy->spec->preflight == CHECK_WARN;
     if (is_overridden || !*watch->listener)
+        return done();
+    if (run_now(deploy->run) - watch->traffic_moved_at < SECONDS_FOR_THE_SHIFT_TO_SHOW)
         return done();
     struct reply routes = routes_unless_gone(deploy->run->aws, watch->listener);
     if (routes.error)

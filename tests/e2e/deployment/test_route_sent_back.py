@@ -37,7 +37,7 @@ def test_preflight_warn_overrides_that(site):
 
 
 def test_a_picture_from_before_the_shift_is_not_taken_for_that(site):
-    site.aws.gateway.lag(14, "DescribeRules")
-    site.aws.clock.advance(60)
+    site.aws.gateway.lag(65, "DescribeRules")
+    site.aws.clock.advance(100)
     assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})
     assert any(call.was_stale for call in site.aws.gateway.journal)
