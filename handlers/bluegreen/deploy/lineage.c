@@ -127,9 +127,10 @@ const cJSON *first_in_line(const cJSON *deployments, const cJSON *last)
 
 static bool is_foreign_release(const struct deploy *deploy, const cJSON *deployment)
 {
-    if (deployment_has_failed(deployment) || deployment_is_rollback(deployment))
+    if (deployment_is_rollback(deployment) || is_marked_by(deployment, deploy->spec->marker.owner))
         return false;
-    return !is_marked_by(deployment, deploy->spec->marker.owner);
+    const cJSON *primary = service_primary(deploy->target.pair.service);
+    return deployment_has_succeeded(deployment) || json_is(primary, "externalId", deployment_id(deployment));
 }
 
 const cJSON *foreign_successor(const struct deploy *deploy, const cJSON *deployments)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.deployment.releases import TYPE, Releases
+from e2e.deployment.releases import CANARY, TYPE, Releases
 
 ROLLBACK = "UPDATE_ROLLBACK_IN_PROGRESS"
 
@@ -67,6 +67,18 @@ def test_it_goes_back_no_further_than_a_pipelines_release_in_between(aws, live_i
     answer = updates.send(updates.first, third, ROLLBACK)
     assert (answer.status, updates.site.serving) == ("SUCCESS", {"web:9"})
     assert warning in answer.data["Warnings"]
+
+
+def test_a_pipelines_release_that_is_stopped_meanwhile_does_not_count(aws):
+    updates = Updates(aws)
+    second = updates.release("web:2")
+    updates.send(second, updates.first)
+    updates.site.sit_out()
+    theirs = updates.site.start_pipeline("web:9", deploymentConfigName=CANARY)
+    stop = {"deploymentId": theirs.id, "autoRollbackEnabled": True}
+    aws.clock.after(60, lambda: aws.cloud.call("codedeploy", "StopDeployment", **stop))
+    answer = updates.send(updates.first, second, ROLLBACK)
+    assert (answer.status, updates.site.serving, answer.data["Warnings"]) == ("SUCCESS", {"web:1"}, "")
 
 
 def test_a_release_that_an_earlier_stack_update_finished_is_not_taken_back(aws):
