@@ -4,6 +4,7 @@ import pytest
 
 from e2e.routed_service import (
     KINDS,
+    NOT_FOUND,
     RoutedService,
     edited,
     forward,
@@ -119,7 +120,14 @@ def test_an_update_does_not_remove_a_login_that_was_added_by_hand(make_aws, kind
     assert site.tags(kind)["team"] == "shop"
 
 
-def test_nor_does_an_adoption(make_aws):
+def test_such_a_route_can_still_be_closed(make_aws):
+    site = RoutedService(make_aws())
+    write_by_hand(site, "Rule", login())
+    site.edit("Rule", Actions=[NOT_FOUND])
+    assert types(site) == ["fixed-response"]
+
+
+def test_an_adoption_does_not_remove_a_login_either(make_aws):
     site = RoutedService(make_aws(), Rule=with_login("Rule"))
     without_login = renamed(site.stack.template, "Rule", "Next", AdoptExisting=True, Actions=[forward()])
     assert (site.update(without_login, "UPDATE_ROLLBACK_COMPLETE"), types(site)) == ([], WITH_LOGIN)

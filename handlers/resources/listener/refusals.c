@@ -33,6 +33,9 @@ static const struct error *check_no_foreign_login_is_lost(const struct job *job)
 {
     if (!actions_have_login(job_present_actions(job)) || actions_have_login(job->actions))
         return NULL;
+    /* A redirect or a fixed response lets nobody through. */
+    if (json_is_empty(forward_entries(job->actions)))
+        return NULL;
     if (job_is_in_place(job) && actions_have_login(job_old_actions(job)))
         return NULL;
     return error_new("The %s has a login that the template does not, and writing %s would remove it. Add the "
