@@ -10,7 +10,7 @@ import { convert, nativeOf, rendered } from './native';
 import { BlueGreenProvider, IBlueGreenProvider } from './provider';
 
 /** It is neither a service's name nor a boolean, so the provider refuses it, and quotes it, before it adopts. */
-const RETAIN_WAS_SKIPPED = 'Deploy with Migration.RETAIN first';
+const RETAIN_WAS_SKIPPED = 'Deploy with Migration.RETAIN first, or with no migration if ADOPT is deployed already';
 
 /** As an override, since `RemovalPolicies` and `applyRemovalPolicy` would undo the resource's own option. */
 function retain(resource: CfnResource, policy: 'DeletionPolicy' | 'UpdateReplacePolicy'): void {

@@ -34,7 +34,7 @@ def test_a_native_stack_moves_over_while_green_is_live_and_no_stage_can_be_skipp
     assert all(shop[each].is_custom for each in MOVED)
     assert "Description" not in shop.stack.template
     assert ([shop[each].physical_id for each in MOVED], shop.tasks) == before
-    assert "Deploy with Migration.RETAIN first" in shop.refused("native-adopt")
+    assert "with no migration if ADOPT is deployed already" in shop.refused("native-adopt")
 
     shop.update("native-edited")
     live = aws.cloud.ecs.services()[0].primary.definition.containers[0]
