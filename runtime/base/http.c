@@ -12,6 +12,7 @@
 struct download {
     char *body; /* not in the arena, which would keep every size that it has outgrown */
     size_t length;
+    size_t capacity;
     cJSON *headers;
     bool too_large;
 };
@@ -30,15 +31,19 @@ void http_init(void)
 static size_t receive_body(char *bytes, size_t size, size_t count, void *context)
 {
     struct download *download = context;
-    download->too_large = download->length + size * count > HTTP_REPLY_LIMIT;
+    size_t needed = download->length + size * count;
+    download->too_large = needed > HTTP_REPLY_LIMIT;
     if (download->too_large)
         return 0;
-    char *grown = realloc(download->body, download->length + size * count + 1);
-    if (!grown)
-        abort();
-    memcpy(grown + download->length, bytes, size * count);
-    download->body = grown;
-    download->length += size * count;
+    if (needed >= download->capacity) {
+        download->capacity = needed + needed / 4 + 1;
+        char *grown = realloc(download->body, download->capacity);
+        if (!grown)
+            abort();
+        download->body = grown;
+    }
+    memcpy(download->body + download->length, bytes, size * count);
+    download->length = needed;
     return size * count;
 }
 
