@@ -12,7 +12,7 @@ add_compile_options(-fstack-protector-strong -fstack-clash-protection)
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
 
 if(SANITIZE OR FUZZERS)
-    add_compile_options(-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 else()
     # Fortified calls would hide overruns from AddressSanitizer. Ubuntu's compiler defines the macro itself.

@@ -49,6 +49,7 @@ Dir::Etc::sourceparts "-";
 Dir::State::lists "$PWD/lists";
 Dir::State::status "$PWD/status";
 Dir::Cache "$PWD/cache";
+Dir::Cache::pkgcache "pkgcache.bin";
 APT::Architecture "${DEBIAN_ARCH[$arch]}";
 APT::Architectures "${DEBIAN_ARCH[$arch]}";
 APT::Sandbox::User "$(id -un)";
@@ -125,7 +126,7 @@ install_curl() {
     # CMake pastes these two variables into command lines, so the paths in them need quotes of their own.
     configure_for "$arch" -S curl -B curl-build -DCMAKE_C_FLAGS="$(library_flags) \"-ffile-prefix-map=$PWD=.\"" \
         -DCMAKE_C_STANDARD_LIBRARIES="$(find "$LIBRARIES/$arch/lib" -name 'libz*.a' -printf '"%p" ')" \
-        -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DCURL_CA_{BUNDLE,PATH}=none \
+        -DHTTP_ONLY=ON -DPICKY_COMPILER=OFF -DCURL_USE_OPENSSL=ON -DCURL_CA_{BUNDLE,PATH}=none \
         -DBUILD_{SHARED_LIBS,CURL_EXE,TESTING,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF \
         -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2,USE_PKGCONFIG}=OFF -DUSE_{NGHTTP2,LIBIDN2}=OFF \
         -DCURL_DISABLE_{ALTSVC,COOKIES,DOH,HSTS,NTLM}=ON
