@@ -77,13 +77,18 @@ const char *forward_summary(const cJSON *actions)
     return text_or(buffer_text(&weights), "no target group");
 }
 
-bool actions_have_login(const cJSON *actions)
+const cJSON *login_action(const cJSON *actions)
 {
     json_each(action, actions)
         if (text_is_one_of(json_text(action, "Type"),
                            TEXTS("authenticate-oidc", "authenticate-cognito", "jwt-validation")))
-            return true;
-    return false;
+            return action;
+    return NULL;
+}
+
+bool actions_have_login(const cJSON *actions)
+{
+    return login_action(actions) != NULL;
 }
 
 cJSON *actions_outline(const cJSON *actions)

@@ -15,6 +15,8 @@ bool forward_has_group_stickiness(const cJSON *actions);
 /* "blue 100, green 0". */
 const char *forward_summary(const cJSON *actions);
 
+/* The OIDC, Cognito or JWT action; NULL for none. */
+const cJSON *login_action(const cJSON *actions);
 bool actions_have_login(const cJSON *actions);
 /* The actions' types and weights: as much as is sure to be alike in a request and in every description. */
 cJSON *actions_outline(const cJSON *actions);

@@ -16,6 +16,14 @@ from e2e.routed_service import (
 )
 
 WITH_LOGIN = ["authenticate-oidc", "forward"]
+COGNITO = {
+    "Type": "authenticate-cognito",
+    "AuthenticateCognitoConfig": {
+        "UserPoolArn": "arn:aws:cognito-idp:us-east-1:111122223333:userpool/us-east-1_staff",
+        "UserPoolClientId": "web",
+        "UserPoolDomain": "staff",
+    },
+}
 ASSOCIATION = {
     "Type": "Custom::TargetGroupAssociation",
     "Properties": {
@@ -120,11 +128,38 @@ def test_an_update_does_not_remove_a_login_that_was_added_by_hand(make_aws, kind
     assert site.tags(kind)["team"] == "shop"
 
 
-def test_such_a_route_can_still_be_closed(make_aws):
+def test_nor_by_closing_the_route_since_a_rollback_would_open_it_again(make_aws):
     site = RoutedService(make_aws())
     write_by_hand(site, "Rule", login())
-    site.edit("Rule", Actions=[NOT_FOUND])
-    assert types(site) == ["fixed-response"]
+    site.aws.cloudformation.fail_after("Rule")
+    assert (site.failed_edit("Rule", Actions=[NOT_FOUND]), types(site)) == ([], WITH_LOGIN)
+
+
+def test_such_a_route_is_closed_with_its_login_in_front(make_aws):
+    site = RoutedService(make_aws())
+    write_by_hand(site, "Rule", login())
+    site.edit("Rule", Actions=[login(), NOT_FOUND])
+    assert types(site) == ["authenticate-oidc", "fixed-response"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("mistake", [{"ClientId": ""}, {"secret": None}], ids=["we refuse", "AWS refuses"])
+def test_a_failed_attempt_to_give_the_template_a_login_leaves_it_too(make_aws, kind, mistake):
+    site = RoutedService(make_aws())
+    write_by_hand(site, kind, COGNITO)
+    site.failed_edit(kind, **with_login(kind, **mistake))
+    assert types(site, kind) == ["authenticate-cognito", "forward"]
+
+
+@pytest.mark.parametrize("was_added_by_hand", [False, True])
+def test_a_rollback_removes_the_very_login_that_its_update_gave(make_aws, was_added_by_hand):
+    """It cannot tell that the update only copied it, which the listener's page says."""
+    site = RoutedService(make_aws())
+    if was_added_by_hand:
+        write_by_hand(site, "Rule", login())
+    site.aws.cloudformation.fail_after("Rule")
+    site.failed_edit("Rule", **with_login("Rule"))
+    assert types(site) == ["forward"]
 
 
 def test_an_adoption_does_not_remove_a_login_either(make_aws):

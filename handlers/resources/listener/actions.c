@@ -63,12 +63,21 @@ static cJSON *with_order(const cJSON *actions)
     return ordered;
 }
 
+static cJSON *without_secret(const cJSON *action)
+{
+    cJSON *copy = json_copy(action);
+    cJSON *oidc = json_edit(copy, "AuthenticateOidcConfig");
+    json_set(oidc, "ClientSecret", NULL);
+    json_set(oidc, "UseExistingClientSecret", NULL);
+    return copy;
+}
+
 static cJSON *comparable(const struct pair *pair, const cJSON *actions)
 {
     const cJSON *ordered = with_order(actions);
     cJSON *list = json_list();
     json_each(action, ordered) {
-        const cJSON *meaning = action;
+        const cJSON *meaning = without_secret(action);
         if (json_is(action, "Type", "forward"))
             meaning = comparable_forward(pair, actions);
         cJSON *item = json_push(list, meaning);
@@ -76,10 +85,6 @@ static cJSON *comparable(const struct pair *pair, const cJSON *actions)
         json_each(other, ordered)
             rank += json_int(other, "Order") < json_int(action, "Order");
         json_set_int(item, "Order", rank);
-
-        cJSON *oidc = json_edit(item, "AuthenticateOidcConfig");
-        json_set(oidc, "ClientSecret", NULL);
-        json_set(oidc, "UseExistingClientSecret", NULL);
     }
     return list;
 }
@@ -87,6 +92,20 @@ static cJSON *comparable(const struct pair *pair, const cJSON *actions)
 bool actions_alike(const struct pair *pair, const cJSON *one, const cJSON *other)
 {
     return json_alike(comparable(pair, one), comparable(pair, other));
+}
+
+static cJSON *comparable_login(const cJSON *actions)
+{
+    cJSON *login = without_secret(login_action(actions));
+    json_set(login, "Order", NULL);
+    return login;
+}
+
+bool actions_have_same_login(const cJSON *one, const cJSON *other)
+{
+    if (!actions_have_login(one) || !actions_have_login(other))
+        return false;
+    return json_alike(comparable_login(one), comparable_login(other));
 }
 
 struct split split_to_keep(const struct pair *pair, const cJSON *current, bool moves_to_live,

@@ -17,6 +17,7 @@ void actions_check(const cJSON *actions, const char *path, struct mistakes *mist
 cJSON *actions_absorb(const cJSON *described);
 /* Whether two lists mean the same, whichever group of the pair has the traffic. Secrets are not compared. */
 bool actions_alike(const struct pair *pair, const cJSON *one, const cJSON *other);
+bool actions_have_same_login(const cJSON *one, const cJSON *other);
 /* Of the OIDC action; "" for none. */
 const char *actions_client(const cJSON *actions);
 const char *actions_secret(const cJSON *actions);

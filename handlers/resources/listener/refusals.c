@@ -27,19 +27,28 @@ static const struct error *check_login_can_return(const struct job *job)
                      client);
 }
 
-/* A login goes only when the template drops it. One that it never had is somebody's decision, and not drift.
+static bool login_came_from_template(const struct job *job)
+{
+    if (!job_is_in_place(job))
+        return false;
+    /* The update that is being taken back may have failed before it wrote its own. */
+    if (job->req->is_rollback)
+        return actions_have_same_login(job_old_actions(job), actions_absorb(job_present_actions(job)));
+    return actions_have_login(job_old_actions(job));
+}
+
+/*
+ * A login that the template never had is somebody's decision, and not drift. Not even a fixed response may
+ * replace it, since a rollback would then open the route.
  */
 static const struct error *check_no_foreign_login_is_lost(const struct job *job)
 {
     if (!actions_have_login(job_present_actions(job)) || actions_have_login(job->actions))
         return NULL;
-    /* A redirect or a fixed response lets nobody through. */
-    if (json_is_empty(forward_entries(job->actions)))
-        return NULL;
-    if (job_is_in_place(job) && actions_have_login(job_old_actions(job)))
+    if (login_came_from_template(job))
         return NULL;
     return error_new("The %s has a login that the template does not, and writing %s would remove it. Add the "
-                     "login to %s, or remove it by hand first.",
+                     "login to %s in an update of its own, or remove it by hand first.",
                      job->kind->noun, job->kind->actions_member, job->kind->actions_member);
 }
 
