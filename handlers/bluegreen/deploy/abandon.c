@@ -161,8 +161,7 @@ struct progress report_lost_logins(void *subject)
         return progress;
     const char *caveat = "";
     if (run->failure->kind == ERROR_CANCELLED)
-        caveat =
-            " (If the cancelled update had added that login, it was the stack's rollback that removed it.)";
+        caveat = " (The stack's rollback also removes any login that the cancelled update had added.)";
     /* It goes in front of the failure, and the rest of the undoing goes on. */
     run->failure = error_explain(run->failure, "%s%s", progress.error->message, caveat);
     return done();

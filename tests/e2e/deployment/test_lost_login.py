@@ -62,6 +62,7 @@ def test_so_does_one_that_comes_after_the_update_has_seen_its_cancel(site, secon
 def test_if_the_rollback_is_minutes_late_the_cancelled_update_stops_its_release_and_logs_the_loss(site):
     assert cancel_while_the_tasks_start(site, 180) == ("UPDATE_ROLLBACK_COMPLETE", {"web:1"})
     assert ALARM in site.aws.function.log
+    assert "also removes any login that the cancelled update had added" in site.aws.function.log
 
 
 def test_a_cancelled_canary_does_not_wait_for_the_rollback(site):
