@@ -67,7 +67,10 @@ check_roles() {
     case $newline$parameters in
     *"$newline${1%%=*}="*) misuse "give ${1%%=*} once, with commas between the roles" ;;
     esac
-    for role in $(printf '%s\n' "${1#*=}" | tr -d ' ' | tr , '\n'); do
+    case ${1#*=} in
+    *[!,\ ]" arn:"*) misuse "${1%%=*} takes commas between the roles" ;;
+    esac
+    for role in $(printf '%s\n' "${1#*=}" | tr , '\n' | tr ' ' '\n'); do
         case $role in
         arn:*:iam::*[A-Za-z]*:role/*) misuse "put your account's number in '$role'" ;;
         arn:* | '*') ;;

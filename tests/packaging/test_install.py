@@ -70,6 +70,8 @@ def documented_commands(heading):
         (["Name=" + "x" * 65], "Name takes up to 64"),
         (["TaskRoleArns=arn:aws:iam::ACCOUNT:role/STACK-*"], "put your account's number in"),
         (["TaskRoleArns=arn:aws:iam::*:role/a, shop-task"], "takes ARNs, such as"),
+        (["TaskRoleArns=arn:aws:iam::*:role/a shop-task"], "takes ARNs, such as"),
+        (["TaskRoleArns=arn:aws:iam::*:role/a arn:aws:iam::*:role/b"], "takes commas between the roles"),
         (["PassRoleArns=*", "PassRoleArns=*"], "give PassRoleArns once"),
         (["PassRoleArns=a\nAllowSurge=true"], "has a line break"),
     ],
