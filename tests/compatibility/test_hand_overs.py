@@ -14,7 +14,8 @@ RELEASED_WORDS = {
     "forwards to blue only": "forwards to the live group only",
     "after the swap; make it a redirect to the production listener.": "after the swap.",
     " If a native resource of this stack has it, first give that DeletionPolicy: Retain in an update of its "
-    "own, or the cleanup deletes it (with the CDK: Migration.RETAIN).": "",
+    "own, or the cleanup deletes it. With the CDK, see docs/cdk.md: a first move needs Migration.RETAIN, "
+    "and a renamed construct needs its id back.": "",
 }
 
 
