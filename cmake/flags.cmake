@@ -14,7 +14,10 @@ add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
 if(SANITIZE OR FUZZERS)
     add_compile_options(-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+    # AddressSanitizer sees an overrun only at the end of a block, so each value gets its own.
+    add_compile_definitions(ARENA_SHARES_BLOCKS=0)
 else()
+    add_compile_definitions(ARENA_SHARES_BLOCKS=1)
     # Fortified calls would hide overruns from AddressSanitizer. Ubuntu's compiler defines the macro itself.
     add_compile_options(-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 endif()

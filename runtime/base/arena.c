@@ -9,7 +9,16 @@ struct arena_block {
     alignas(double) char bytes[];
 };
 
+enum {
+    SHARED_BLOCK_SIZE = 8192,
+    LARGEST_THAT_SHARES = 1024
+};
+
 static struct arena_block *newest;
+
+/* What is left of the latest shared block. */
+static char *spare;
+static size_t spare_size;
 
 static struct arena_block *new_block(size_t size)
 {
@@ -26,8 +35,23 @@ static void *link_block(struct arena_block *block)
     return block->bytes;
 }
 
+static void *part_of_shared_block(size_t size)
+{
+    size_t aligned_size = (size / alignof(double) + 1) * alignof(double);
+    if (aligned_size > spare_size) {
+        spare = link_block(new_block(SHARED_BLOCK_SIZE));
+        spare_size = SHARED_BLOCK_SIZE;
+    }
+    char *part = spare;
+    spare += aligned_size;
+    spare_size -= aligned_size;
+    return part;
+}
+
 void *arena_alloc(size_t size)
 {
+    if (ARENA_SHARES_BLOCKS && size <= LARGEST_THAT_SHARES)
+        return part_of_shared_block(size);
     return link_block(new_block(size));
 }
 
@@ -43,11 +67,13 @@ void arena_init(void)
 
 struct arena_mark arena_mark(void)
 {
+    spare_size = 0; /* Blocks are freed whole, so none may be used on both sides of a mark. */
     return (struct arena_mark){newest};
 }
 
 void arena_release(struct arena_mark mark)
 {
+    spare_size = 0;
     while (newest != mark.newest) {
         struct arena_block *block = newest;
         newest = block->older;

@@ -1,6 +1,6 @@
 /*
- * All memory outside libcurl, OpenSSL and expat. Each block is its own allocation, so AddressSanitizer
- * still sees overruns. Running out of memory aborts; in the worker, the supervisor then answers.
+ * All memory outside libcurl, OpenSSL and expat. Small values share a block, which saves most calls of the
+ * allocator. Running out of memory aborts; in the worker, the supervisor then answers.
  */
 #pragma once
 

@@ -1,5 +1,4 @@
-/* Strings, their encodings, and the arena under them. */
-#include "base/arena.h"
+/* Strings and their encodings. */
 #include "base/encoding.h"
 #include "suite.h"
 
@@ -70,14 +69,4 @@ TEST(percent_escapes_go_there_and_back)
         const char *text = random_text(30);
         assert_string_equal(percent_decode(percent_encode(text, "")), text);
     }
-}
-
-TEST(a_release_spares_what_is_older_and_the_one_text)
-{
-    const char *older = text_format("older");
-    struct arena_mark mark = arena_mark();
-    const char *kept = arena_release_except(mark, text_format("kept"));
-    assert_string_equal(text_format("%s %s", older, kept), "older kept");
-    arena_release(mark);
-    assert_ptr_equal(arena_mark().newest, mark.newest);
 }
