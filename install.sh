@@ -67,7 +67,7 @@ check_roles() {
     case $newline$parameters in
     *"$newline${1%%=*}="*) misuse "give ${1%%=*} once, with commas between the roles" ;;
     esac
-    case ${1#*=} in
+    case $(printf '%s\n' "${1#*=}" | tr -s ' ') in
     *[!,\ ]" arn:"*) misuse "${1%%=*} takes commas between the roles" ;;
     esac
     for role in $(printf '%s\n' "${1#*=}" | tr , '\n' | tr ' ' '\n'); do

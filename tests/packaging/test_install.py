@@ -72,6 +72,7 @@ def documented_commands(heading):
         (["TaskRoleArns=arn:aws:iam::*:role/a, shop-task"], "takes ARNs, such as"),
         (["TaskRoleArns=arn:aws:iam::*:role/a shop-task"], "takes ARNs, such as"),
         (["TaskRoleArns=arn:aws:iam::*:role/a arn:aws:iam::*:role/b"], "takes commas between the roles"),
+        (["TaskRoleArns=arn:aws:iam::*:role/a  arn:aws:iam::*:role/b"], "takes commas between the roles"),
         (["PassRoleArns=*", "PassRoleArns=*"], "give PassRoleArns once"),
         (["PassRoleArns=a\nAllowSurge=true"], "has a line break"),
     ],
