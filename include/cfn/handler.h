@@ -24,6 +24,7 @@ struct request {
     /* Valid on Create and Update. On Delete, and in the old ones, whatever is invalid is just missing. */
     const cJSON *properties;
     const cJSON *old_properties;
+    bool old_were_invalid; /* in a rollback, this means that its update wrote nothing */
     struct run *run;
     struct aws *aws; /* the run's */
 };

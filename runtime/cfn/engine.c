@@ -187,8 +187,11 @@ static const struct error *read_properties(struct context *context)
                         text_field(aws->function_arn, ':', 4)};
     struct validated validated = validate(context->type, event->properties, home);
     context->request.properties = validated.properties;
-    if (event->type == REQUEST_UPDATE)
-        context->request.old_properties = validate(context->type, event->old_properties, home).properties;
+    if (event->type == REQUEST_UPDATE) {
+        struct validated old = validate(context->type, event->old_properties, home);
+        context->request.old_properties = old.properties;
+        context->request.old_were_invalid = old.error != NULL;
+    }
     if (event->type == REQUEST_DELETE)
         return NULL;
     return validated.error;

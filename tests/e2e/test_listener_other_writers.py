@@ -5,6 +5,7 @@ import pytest
 from e2e.routed_service import (
     KINDS,
     NOT_FOUND,
+    SECRET,
     RoutedService,
     edited,
     forward,
@@ -120,6 +121,7 @@ def test_an_update_does_not_remove_a_login_that_was_added_by_hand(make_aws, kind
     assert "has a login that the template does not" in site.stack.reason(kind)
 
     if way_out == "add it to the template":
+        site.edit(kind, **with_login(kind, secret=None))
         site.edit(kind, **tags, **with_login(kind))
         assert types(site, kind) == WITH_LOGIN
     else:
@@ -143,12 +145,39 @@ def test_such_a_route_is_closed_with_its_login_in_front(make_aws):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("mistake", [{"ClientId": ""}, {"secret": None}], ids=["we refuse", "AWS refuses"])
-def test_a_failed_attempt_to_give_the_template_a_login_leaves_it_too(make_aws, kind, mistake):
+@pytest.mark.parametrize(
+    "mistake", [{"secret": "{{resolve:secretsmanager:web}}"}, {"Scopes": "openid"}], ids=str
+)
+def test_a_mistake_in_copying_that_login_to_the_template_leaves_it(make_aws, kind, mistake):
     site = RoutedService(make_aws())
-    write_by_hand(site, kind, COGNITO)
-    site.failed_edit(kind, **with_login(kind, **mistake))
-    assert types(site, kind) == ["authenticate-cognito", "forward"]
+    write_by_hand(site, kind, login())
+    assert (site.failed_edit(kind, **with_login(kind, **mistake)), types(site, kind)) == ([], WITH_LOGIN)
+
+
+def test_so_does_another_login_that_could_not_be_written(make_aws):
+    site = RoutedService(make_aws())
+    write_by_hand(site, "Rule", COGNITO)
+    in_use = site.route("Rule").priority + 1
+    site.aws.cloud.call(
+        "elbv2",
+        "CreateRule",
+        ListenerArn=site.stack.ref("Listener"),
+        Priority=in_use,
+        Conditions=[{"Field": "path-pattern", "Values": ["/other"]}],
+        Actions=[NOT_FOUND],
+    )
+    site.failed_edit("Rule", Priority=in_use, **with_login("Rule"))
+    assert types(site) == ["authenticate-cognito", "forward"]
+
+
+def test_a_copy_without_the_secret_outlasts_its_rollback(make_aws):
+    site = RoutedService(make_aws())
+    write_by_hand(site, "Rule", login())
+    site.aws.cloudformation.fail_after("Rule")
+    site.failed_edit("Rule", **with_login("Rule", secret=None))
+    assert types(site) == WITH_LOGIN
+    site.edit("Rule", **with_login("Rule", secret=None))
+    assert site.secret("Rule") == SECRET
 
 
 @pytest.mark.parametrize("was_added_by_hand", [False, True])

@@ -27,13 +27,23 @@ static const struct error *check_login_can_return(const struct job *job)
                      client);
 }
 
+/* The update may have failed before it wrote, and without a secret it can only have kept an OIDC login. */
+static bool reverted_update_wrote_login(const struct job *job)
+{
+    const cJSON *given = job_old_actions(job);
+    if (job->req->old_were_invalid)
+        return false;
+    if (*actions_client(given) && !*actions_secret(given))
+        return false;
+    return actions_have_same_login(given, actions_absorb(job_present_actions(job)));
+}
+
 static bool login_came_from_template(const struct job *job)
 {
     if (!job_is_in_place(job))
         return false;
-    /* The update that is being taken back may have failed before it wrote its own. */
     if (job->req->is_rollback)
-        return actions_have_same_login(job_old_actions(job), actions_absorb(job_present_actions(job)));
+        return reverted_update_wrote_login(job);
     return actions_have_login(job_old_actions(job));
 }
 
@@ -47,9 +57,10 @@ static const struct error *check_no_foreign_login_is_lost(const struct job *job)
         return NULL;
     if (login_came_from_template(job))
         return NULL;
-    return error_new("The %s has a login that the template does not, and writing %s would remove it. Add the "
-                     "login to %s in an update of its own, or remove it by hand first.",
-                     job->kind->noun, job->kind->actions_member, job->kind->actions_member);
+    return error_new(
+        "The %s has a login that the template does not, and writing %s would remove it. Add the "
+        "login to %s in an update of its own, without a ClientSecret, or remove it by hand first.",
+        job->kind->noun, job->kind->actions_member, job->kind->actions_member);
 }
 
 static bool forwards_to(const cJSON *actions, const char *group)
