@@ -118,8 +118,6 @@ static struct progress detach_from_route(struct detaching *detaching, const cJSO
 /* Nothing looks at the listener again once the claim is dropped, so two reads have to agree. */
 static struct progress confirm_routes(struct request *req, const char *listener, const cJSON *seen)
 {
-    if (request_ends_stack(req))
-        return done();
     struct reply routes = routes_unless_gone(req->aws, listener);
     if (routes.error || text_equal(json_print(routes.body), json_print(seen)))
         return done_unless(routes.error);
