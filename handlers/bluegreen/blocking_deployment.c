@@ -1,5 +1,7 @@
 #include "bluegreen/blocking_deployment.h"
 
+#include "bluegreen/propagation.h"
+
 /* A rollback starts a little after the stop, and sometimes never. */
 enum {
     SECONDS_FOR_A_ROLLBACK_TO_APPEAR = 60
@@ -23,7 +25,7 @@ struct reply blocking_after(struct run *run, const cJSON *deployment)
     if (!*rollback_id || deployment_is_rollback(deployment))
         return reply_of(NULL);
 
-    struct reply rollback = deployment_describe(run->aws, rollback_id);
+    struct reply rollback = named_deployment_describe(run, rollback_id);
     if (json_is(rollback.body, "status", "Failed"))
         run_warn(run, "CodeDeploy's rollback %s failed: %s", rollback_id,
                  json_text(rollback.body, "errorInformation.message"));
@@ -34,7 +36,7 @@ struct reply blocking_after(struct run *run, const cJSON *deployment)
 
 struct reply blocking_after_id(struct run *run, const char *id)
 {
-    struct reply deployment = deployment_describe(run->aws, id);
+    struct reply deployment = named_deployment_describe(run, id);
     if (!deployment.body)
         return deployment;
     return blocking_after(run, deployment.body);

@@ -1,6 +1,7 @@
 #include "bluegreen/propagation.h"
 
 #include "services/arn.h"
+#include "services/deployment.h"
 #include "services/routes.h"
 #include "state.h"
 
@@ -101,4 +102,15 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
 struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags)
 {
     return await_steady(run, text_format("the tags of %s", arn_resource(arn)), tags);
+}
+
+struct reply named_deployment_describe(struct run *run, const char *id)
+{
+    struct reply deployment = deployment_describe(run->aws, id);
+    if (!reply_is_empty(deployment))
+        return deployment;
+    struct progress doubt = await_steady(run, text_format("deployment %s", id), NULL);
+    if (is_done(doubt))
+        return deployment;
+    return reply_error(error_of(ERROR_NOT_SHOWN_YET, "", doubt.waiting_for));
 }

@@ -17,3 +17,9 @@ CHECKED struct progress await_new_certificate(struct run *run, struct progress p
  */
 CHECKED struct progress await_steady(struct run *run, const char *what, const cJSON *seen);
 CHECKED struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags);
+
+/*
+ * For an id that AWS has given. One that is not found may be too new to show, and must not pass for one that
+ * has ended. So the reply is empty only after 15 seconds, and until then an error that makes the step wait.
+ */
+CHECKED struct reply named_deployment_describe(struct run *run, const char *id);

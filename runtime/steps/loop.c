@@ -154,6 +154,8 @@ static struct progress reconsider(struct loop *loop, struct progress progress, b
         return after_unsure_write(loop, progress.error);
     if (error_has_kind(progress.error, ERROR_DENIED_FOR_NOW))
         return again("AWS to allow a call that it has denied (%s)", progress.error->code);
+    if (error_has_kind(progress.error, ERROR_NOT_SHOWN_YET))
+        return again("%s", progress.error->message);
     return progress;
 }
 

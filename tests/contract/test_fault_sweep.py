@@ -60,6 +60,10 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         ("BlueGreenListenerRule-update", "cancel", "DescribeStacks"),
         # A rollback that could not read its stack at once was taken for an Update.
         ("EcsDeployment-rollback", "deny", "DescribeStacks"),
+        # CodeDeploy's rollback was too new to be found, and the group was deleted under it.
+        ("EcsDeploymentGroup-delete-while-shifting", "stale", "GetDeployment"),
+        # A stack's deletion went by one old read, and left an entry on another stack's listener.
+        ("TargetGroupAssociation-ecs-delete-while-shifting", "stale", "DescribeRules"),
         # One denial left borrowed instances running.
         ("EcsDeployment-surge", "deny", "TerminateInstanceInAutoScalingGroup"),
     ],

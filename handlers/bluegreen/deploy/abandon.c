@@ -3,6 +3,7 @@
 #include "bluegreen/deploy/diagnosis.h"
 #include "bluegreen/deployment_control.h"
 #include "bluegreen/logins.h"
+#include "bluegreen/propagation.h"
 #include "state.h"
 
 enum {
@@ -110,7 +111,7 @@ static bool leaves_stop_to_rollback(const struct deploy *deploy, const cJSON *de
 
 static struct progress stop_or_leave(struct deploy *deploy)
 {
-    struct reply deployment = deployment_describe(deploy->run->aws, deploy->watch->id);
+    struct reply deployment = named_deployment_describe(deploy->run, deploy->watch->id);
     if (!deployment.body)
         return done_unless(deployment.error);
     add_cause_to_failure(deploy, deployment.body);

@@ -5,6 +5,7 @@
 #include "bluegreen/ecs_routes.h"
 #include "bluegreen/how_to.h"
 #include "bluegreen/marker.h"
+#include "bluegreen/propagation.h"
 #include "bluegreen/traffic.h"
 #include "resources/common/ownership.h"
 #include "resources/common/service_change.h"
@@ -96,7 +97,7 @@ struct progress await_return_to_pair(struct request *req, const struct pair *pai
     const char *id = deployment_outside(pair);
     if (!req->is_rollback || !id)
         return done();
-    struct reply deployment = deployment_describe(req->aws, id);
+    struct reply deployment = named_deployment_describe(req->run, id);
     if (!deployment.body || !is_of_same_stack(marker_of(deployment.body).owner, req->owner))
         return done_unless(deployment.error);
     const struct error *error = deployment_stop(req->run, deployment.body);
