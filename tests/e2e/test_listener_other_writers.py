@@ -3,6 +3,7 @@
 import pytest
 
 from e2e.routed_service import (
+    ACTIONS,
     KINDS,
     NOT_FOUND,
     SECRET,
@@ -40,8 +41,8 @@ def types(site, kind="Rule"):
     return [action["Type"] for action in site.route(kind).actions]
 
 
-def write_by_hand(site, kind, *before_forward):
-    actions = [*before_forward, forward() | {"TargetGroupArn": site.stack.ref("Blue")}]
+def write_by_hand(site, kind, *before_forward, group="Blue"):
+    actions = [*before_forward, forward() | {"TargetGroupArn": site.stack.ref(group)}]
     ordered = [action | {"Order": order} for order, action in enumerate(actions, 1)]
     member = "Actions" if kind == "Rule" else "DefaultActions"
     site.aws.cloud.call("elbv2", f"Modify{kind}", **{f"{kind}Arn": site.stack.ref(kind), member: ordered})
@@ -168,6 +169,16 @@ def test_so_does_another_login_that_could_not_be_written(make_aws):
     )
     site.failed_edit("Rule", Priority=in_use, **with_login("Rule"))
     assert types(site) == ["authenticate-cognito", "forward"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_rollback_opens_the_route_again_behind_that_login(make_aws, kind):
+    site = RoutedService(make_aws()).swap()
+    write_by_hand(site, kind, login(), group="Green")
+    site.aws.cloudformation.fail_after(kind)
+    site.failed_edit(kind, **{ACTIONS[kind]: [login(secret=None), NOT_FOUND]})
+    assert (types(site, kind), site.secret(kind), site.traffic(kind)) == (WITH_LOGIN, SECRET, {"green": 100})
+    assert "kept a login that the template does not have" in site.warnings(kind)
 
 
 def test_a_copy_without_the_secret_outlasts_its_rollback(make_aws):

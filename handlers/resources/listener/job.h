@@ -19,7 +19,7 @@ struct job {
     const struct route_kind *kind;
     struct route_state *state;
     const char *parent;
-    cJSON *actions; /* the template's */
+    cJSON *actions; /* the template's, and in a rollback any foreign login */
 
     /* What this step's phases have found so far. */
     struct pair pair;

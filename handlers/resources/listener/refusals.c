@@ -1,6 +1,7 @@
 #include "resources/listener/refusals.h"
 
 #include "resources/listener/actions.h"
+#include "resources/listener/foreign_login.h"
 #include "services/forward.h"
 
 static bool takes_login_away(const struct job *job, const char *client)
@@ -25,42 +26,6 @@ static const struct error *check_login_can_return(const struct job *job)
                      "have, so a rollback could not bring the login back. Give its ClientSecret in an update "
                      "of its own first.",
                      client);
-}
-
-/* The update may have failed before it wrote, and without a secret it can only have kept an OIDC login. */
-static bool reverted_update_wrote_login(const struct job *job)
-{
-    const cJSON *given = job_old_actions(job);
-    if (job->req->old_were_invalid)
-        return false;
-    if (*actions_client(given) && !*actions_secret(given))
-        return false;
-    return actions_have_same_login(given, actions_absorb(job_present_actions(job)));
-}
-
-static bool login_came_from_template(const struct job *job)
-{
-    if (!job_is_in_place(job))
-        return false;
-    if (job->req->is_rollback)
-        return reverted_update_wrote_login(job);
-    return actions_have_login(job_old_actions(job));
-}
-
-/*
- * A login that the template never had is somebody's decision, and not drift. Not even a fixed response may
- * replace it, since a rollback would then open the route.
- */
-static const struct error *check_no_foreign_login_is_lost(const struct job *job)
-{
-    if (!actions_have_login(job_present_actions(job)) || actions_have_login(job->actions))
-        return NULL;
-    if (login_came_from_template(job))
-        return NULL;
-    return error_new(
-        "The %s has a login that the template does not, and writing %s would remove it. Add the "
-        "login to %s in an update of its own, without a ClientSecret, or remove it by hand first.",
-        job->kind->noun, job->kind->actions_member, job->kind->actions_member);
 }
 
 static bool forwards_to(const cJSON *actions, const char *group)

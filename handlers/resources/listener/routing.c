@@ -5,6 +5,7 @@
 #include "bluegreen/traffic.h"
 #include "phases.h"
 #include "resources/listener/actions.h"
+#include "resources/listener/foreign_login.h"
 #include "resources/listener/removal.h"
 #include "resources/listener/update.h"
 #include "resources/listener/verify.h"
@@ -43,6 +44,7 @@ static struct progress find(void *subject)
     if (reply_is_empty(found))
         found = route_in_slot(req->aws, job->kind, req->properties);
     job->described = found.body;
+    keep_foreign_login(job);
     return done_unless(found.error);
 }
 
