@@ -104,13 +104,20 @@ struct progress await_steady_tags(struct run *run, const char *arn, const cJSON 
     return await_steady(run, text_format("the tags of %s", arn_resource(arn)), tags);
 }
 
+static void drop_doubt(struct run *run, const char *what)
+{
+    cJSON *doubts = propagation_state(run)->doubts;
+    cJSON_DetachItemViaPointer(doubts, (cJSON *)json_find(doubts, "what", what));
+}
+
 struct reply named_deployment_describe(struct run *run, const char *id)
 {
+    const char *what = text_format("deployment %s", id);
     struct reply deployment = deployment_describe(run->aws, id);
-    if (!reply_is_empty(deployment))
+    if (deployment.body)
+        drop_doubt(run, what);
+    if (!reply_is_empty(deployment) || is_done(await_steady(run, what, NULL)))
         return deployment;
-    struct progress doubt = await_steady(run, text_format("deployment %s", id), NULL);
-    if (is_done(doubt))
-        return deployment;
-    return reply_error(error_of(ERROR_NOT_SHOWN_YET, "", doubt.waiting_for));
+    return reply_error(
+        error_of(ERROR_NOT_SHOWN_YET, "", text_format("CodeDeploy cannot find %s yet.", what)));
 }

@@ -9,7 +9,7 @@ enum error_kind {
     ERROR_FINAL,          /* trying again would end the same way */
     ERROR_DENIED,         /* the provider's role lacks a permission */
     ERROR_DENIED_FOR_NOW, /* a denial that may pass: see run_outlast_denials */
-    ERROR_NOT_SHOWN_YET,  /* AWS cannot find what it has just named; the message is what to wait for */
+    ERROR_NOT_SHOWN_YET,  /* AWS cannot find what it has just named: look again */
     ERROR_UNAVAILABLE,    /* AWS did not serve the call in all its attempts */
     ERROR_UNCERTAIN,      /* a write may or may not have happened: look before sending it again */
     ERROR_CANCELLED,      /* the work is no longer wanted */

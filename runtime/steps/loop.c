@@ -155,7 +155,7 @@ static struct progress reconsider(struct loop *loop, struct progress progress, b
     if (error_has_kind(progress.error, ERROR_DENIED_FOR_NOW))
         return again("AWS to allow a call that it has denied (%s)", progress.error->code);
     if (error_has_kind(progress.error, ERROR_NOT_SHOWN_YET))
-        return again("%s", progress.error->message);
+        return again("AWS to show a recent change (%s)", progress.error->message);
     return progress;
 }
 

@@ -36,6 +36,20 @@ struct progress deploy_target_require(struct run *run, struct group_ref group, s
                   group.name, group.application));
 }
 
+/* A batch leaves out what it cannot find, and the newest deployment matters most. */
+static const struct error *add_last_attempt(struct run *run, struct deploy_target *target)
+{
+    const char *id = deployment_id(json_get(target->group, "lastAttemptedDeployment"));
+    if (!is_deployment_id(id) || json_find(target->history, "deploymentId", id))
+        return NULL;
+    struct reply last = named_deployment_describe(run, id);
+    cJSON *history = json_list();
+    json_push_all(history, target->history);
+    json_push(history, last.body);
+    target->history = history;
+    return last.error;
+}
+
 const struct error *deploy_target_read_history(struct run *run, struct deploy_target *target,
                                                const char *unlisted_id)
 {
@@ -55,7 +69,9 @@ const struct error *deploy_target_read_history(struct run *run, struct deploy_ta
 
     struct reply history = deployments_describe(run->aws, json_distinct(ids, ""));
     target->history = history.body;
-    return history.error;
+    if (history.error)
+        return history.error;
+    return add_last_attempt(run, target);
 }
 
 const cJSON *deploy_target_find(const struct deploy_target *target, struct marker marker)

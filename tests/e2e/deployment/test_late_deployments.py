@@ -2,8 +2,9 @@
 
 import math
 
+from e2e.deployment.releases import Releases
 from e2e.existing_stack import CANARY, ExistingStack
-from e2e.routed_service import RoutedService, with_login
+from e2e.routed_service import NOT_FOUND, RoutedService
 from localaws.errors import AwsError
 
 
@@ -33,16 +34,28 @@ def test_a_group_is_not_deleted_under_it(aws):
     assert (deployment.status, site.traffic()) == ("Stopped", {"blue": 100})
 
 
-def test_a_route_is_not_written_during_its_shift(make_aws):
+def test_a_route_is_not_written_during_its_shift_though_it_is_missed_twice(make_aws):
     site = RoutedService(make_aws())
     site.start_canary()
-    hide_deployments(site.aws, 10)
+    hide_deployments(site.aws, 5)
+    site.aws.clock.after(60, lambda: hide_deployments(site.aws, 10))
     traffic_at_writes = []
     site.aws.gateway.inject(
         "before", "ModifyRule", always=True, run=lambda _: traffic_at_writes.append(site.traffic("Rule"))
     )
-    site.edit("Rule", **with_login("Rule"))
+    site.edit("Rule", Actions=[NOT_FOUND])
     assert traffic_at_writes == [{"green": 100}]
+
+
+def test_a_prompt_rollback_still_takes_it_back(aws):
+    site = Releases(aws, edits={"Deployment": {"WaitFor": "None"}})
+    aws.cloudformation.fail_after("Deployment")
+    reads = ("GetDeployment", "BatchGetDeployments", "ListDeployments")
+    aws.gateway.lag(12, *reads)
+    aws.clock.advance(60)
+    assert site.update(Image="web:2") == "UPDATE_ROLLBACK_COMPLETE"
+    site.sit_out()
+    assert site.serving == {"web:1"}
 
 
 def test_one_that_never_shows_holds_a_delete_up_for_under_a_minute(aws):
