@@ -131,6 +131,16 @@ def test_an_update_does_not_remove_a_login_that_was_added_by_hand(make_aws, kind
     assert site.tags(kind)["team"] == "shop"
 
 
+def test_nor_does_its_rollback_close_a_route_that_was_opened_by_hand(make_aws):
+    site = RoutedService(make_aws())
+    site.edit("Rule", Actions=[NOT_FOUND])
+    write_by_hand(site, "Rule", login())
+    assert (site.failed_edit("Rule", Tags=[{"Key": "team", "Value": "shop"}]), types(site)) == (
+        [],
+        WITH_LOGIN,
+    )
+
+
 def test_nor_by_closing_the_route_since_a_rollback_would_open_it_again(make_aws):
     site = RoutedService(make_aws())
     write_by_hand(site, "Rule", login())

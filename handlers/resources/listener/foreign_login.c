@@ -40,9 +40,19 @@ const struct error *check_no_foreign_login_is_lost(const struct job *job)
         job->kind->noun, job->kind->actions_member, job->kind->actions_member);
 }
 
+/* Any other update was refused, and its rollback must leave the actions alone. */
+static bool reverted_update_could_write(const struct job *job)
+{
+    if (!job_is_in_place(job) || job->req->old_were_invalid)
+        return false;
+    return actions_have_login(job_old_actions(job));
+}
+
 void keep_foreign_login(struct job *job)
 {
-    if (!job->req->is_rollback || !would_lose_foreign_login(job))
+    if (!job->req->is_rollback || !reverted_update_could_write(job))
+        return;
+    if (!would_lose_foreign_login(job))
         return;
     cJSON *actions = json_list_of(login_action(actions_absorb(job_present_actions(job))));
     json_push_all(actions, job->actions);

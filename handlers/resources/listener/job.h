@@ -19,7 +19,7 @@ struct job {
     const struct route_kind *kind;
     struct route_state *state;
     const char *parent;
-    cJSON *actions; /* the template's, and in a rollback any foreign login */
+    cJSON *actions; /* the template's, behind any login that a rollback keeps */
 
     /* What this step's phases have found so far. */
     struct pair pair;
@@ -29,9 +29,9 @@ struct job {
 struct job job_begin_step(struct request *req, const struct route_kind *kind);
 const char *job_arn(const struct job *job);
 const cJSON *job_present_actions(const struct job *job);
-/* Whether the present actions mean what the template's do. */
+/* Whether the present actions mean what the job's do. */
 bool job_actions_are_in_place(const struct job *job);
-/* Whether the template has a login, and the route has none. */
+/* Whether the job's actions have a login, and the route has none. */
 bool job_lacks_login(const struct job *job);
 
 /* Whether the old properties describe this very route, and not one that it replaces. */
@@ -39,7 +39,7 @@ bool job_is_in_place(const struct job *job);
 const cJSON *job_old_actions(const struct job *job);
 const cJSON *job_old_pair(const struct job *job);
 
-/* The template's actions as a request that keeps the traffic where it is, or moves it to the live group. */
+/* The job's actions as a request that keeps the traffic where it is, or moves it to the live group. */
 CHECKED struct reply job_actions_to_write(struct job *job, bool moves_to_live);
 /* Done when no deployment is rewriting the route's actions. */
 CHECKED struct progress job_await_no_shift(const struct job *job);
