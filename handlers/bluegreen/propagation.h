@@ -20,6 +20,6 @@ CHECKED struct progress await_steady_tags(struct run *run, const char *arn, cons
 
 /*
  * For an id that AWS has given. One that is not found may be too new to show, and must not pass for one that
- * has ended. So the reply is an error that makes the step wait, for as long as await_steady would.
+ * has ended. So the reply is an error that makes the step wait, and is empty only once await_steady is done.
  */
 CHECKED struct reply named_deployment_describe(struct run *run, const char *id);

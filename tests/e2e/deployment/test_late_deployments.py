@@ -68,3 +68,12 @@ def test_one_that_never_shows_holds_a_delete_up_for_under_a_minute(aws):
     delete = aws.requests[-1]
     assert site.groups == [] and aws.gateway.calls("GetDeployment")
     assert delete.answer.time - delete.issued < 60
+
+
+def test_nor_does_it_fail_a_rollback_that_may_not_read_the_service(aws):
+    site = Releases(aws)
+    site.run_pipeline("web:2")
+    hide_deployments(aws, math.inf)
+    aws.cloud.codedeploy.batch_get_deployments = lambda _: {"deploymentsInfo": []}
+    aws.gateway.inject("deny", "DescribeServices", always=True)
+    assert (site.update(Image="web:3"), site.serving) == ("UPDATE_ROLLBACK_COMPLETE", {"web:2"})
