@@ -34,13 +34,11 @@ static bool is_release(struct marker marker)
  * harm. */
 static struct reply add_to_history(struct deploy *deploy, const char *id)
 {
-    if (!is_deployment_id(id) || json_find(deploy->target.history, "deploymentId", id))
+    if (!deploy_target_lacks(&deploy->target, id))
         return reply_of(NULL);
     struct reply deployment =
         reply_unless(deployment_describe(deploy->run->aws, id), "InvalidDeploymentIdException");
-    cJSON *history = json_copy(deploy->target.history);
-    json_push(history, deployment.body);
-    deploy->target.history = history;
+    deploy_target_add(&deploy->target, deployment.body);
     return deployment;
 }
 

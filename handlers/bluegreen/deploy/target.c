@@ -36,17 +36,26 @@ struct progress deploy_target_require(struct run *run, struct group_ref group, s
                   group.name, group.application));
 }
 
+bool deploy_target_lacks(const struct deploy_target *target, const char *id)
+{
+    return is_deployment_id(id) && !json_find(target->history, "deploymentId", id);
+}
+
+void deploy_target_add(struct deploy_target *target, const cJSON *deployment)
+{
+    cJSON *history = json_copy(target->history);
+    json_push(history, deployment);
+    target->history = history;
+}
+
 /* A batch leaves out what it cannot find, and the newest deployment matters most. */
 static const struct error *add_last_attempt(struct run *run, struct deploy_target *target)
 {
     const char *id = deployment_id(json_get(target->group, "lastAttemptedDeployment"));
-    if (!is_deployment_id(id) || json_find(target->history, "deploymentId", id))
+    if (!deploy_target_lacks(target, id))
         return NULL;
     struct reply last = named_deployment_describe(run, id);
-    cJSON *history = json_list();
-    json_push_all(history, target->history);
-    json_push(history, last.body);
-    target->history = history;
+    deploy_target_add(target, last.body);
     return last.error;
 }
 

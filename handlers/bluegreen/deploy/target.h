@@ -23,5 +23,9 @@ CHECKED struct progress deploy_target_require(struct run *run, struct group_ref 
 /* `unlisted_id` names one more deployment to read, which CodeDeploy may not list yet; it may be "". */
 CHECKED const struct error *deploy_target_read_history(struct run *run, struct deploy_target *target,
                                                        const char *unlisted_id);
+/* Whether the id is a deployment's, and that one is not in the history. */
+bool deploy_target_lacks(const struct deploy_target *target, const char *id);
+/* Adds a deployment to a history that has been read. NULL adds nothing. */
+void deploy_target_add(struct deploy_target *target, const cJSON *deployment);
 /* The deployment in the history that was made with this marker, or NULL. */
 const cJSON *deploy_target_find(const struct deploy_target *target, struct marker marker);
