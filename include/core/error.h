@@ -36,3 +36,5 @@ bool error_has_code(const struct error *error, const char *code);
 bool error_has_kind(const struct error *error, enum error_kind kind);
 /* AWS or a check has said no, and would say so again. */
 bool error_is_lasting(const struct error *error);
+/* It is no failure yet: a step that returns it is run again. */
+bool error_calls_for_another_look(const struct error *error);

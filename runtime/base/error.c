@@ -50,3 +50,9 @@ bool error_is_lasting(const struct error *error)
 {
     return error_has_kind(error, ERROR_FINAL) || error_has_kind(error, ERROR_DENIED);
 }
+
+bool error_calls_for_another_look(const struct error *error)
+{
+    return error_has_kind(error, ERROR_UNCERTAIN) || error_has_kind(error, ERROR_DENIED_FOR_NOW) ||
+           error_has_kind(error, ERROR_NOT_SHOWN_YET);
+}

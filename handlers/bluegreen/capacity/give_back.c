@@ -31,11 +31,6 @@ static struct progress repay_any_loan(struct run *run, const struct capacity_spe
     return loan_repay(&ledger, group_service(group.body));
 }
 
-static bool calls_for_another_look(const struct error *error)
-{
-    return error->kind == ERROR_UNCERTAIN || error->kind == ERROR_DENIED_FOR_NOW;
-}
-
 static const char *outlook(const struct capacity_spec *spec, const char *scaling_group)
 {
     if (text_equal(scaling_group, spec->scaling_group))
@@ -52,7 +47,7 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 
-    if (progress.error && !calls_for_another_look(progress.error)) {
+    if (progress.error && !error_calls_for_another_look(progress.error)) {
         run_warn(run, "Instances borrowed from %s may not have been given back; %s. %s", scaling_group,
                  outlook(spec, scaling_group), progress.error->message);
         return done();

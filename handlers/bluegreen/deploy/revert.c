@@ -28,7 +28,7 @@ static struct progress without_target(struct deploy *deploy, const struct error 
     if (error->kind != ERROR_DENIED)
         return failed(error);
     const struct error *unread = read_history(deploy);
-    if (error_has_kind(unread, ERROR_DENIED_FOR_NOW) || error_has_kind(unread, ERROR_NOT_SHOWN_YET))
+    if (error_calls_for_another_look(unread))
         return failed(unread);
     if (unread || !reply_is_empty(deployments_to_revert(deploy)))
         return failed(error);
