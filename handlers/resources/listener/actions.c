@@ -77,9 +77,11 @@ static cJSON *comparable(const struct pair *pair, const cJSON *actions)
     const cJSON *ordered = with_order(actions);
     cJSON *list = json_list();
     json_each(action, ordered) {
-        const cJSON *meaning = without_secret(action);
+        const cJSON *meaning = action;
         if (json_is(action, "Type", "forward"))
             meaning = comparable_forward(pair, actions);
+        else if (json_is(action, "Type", "authenticate-oidc"))
+            meaning = without_secret(action);
         cJSON *item = json_push(list, meaning);
         long rank = 0;
         json_each(other, ordered)

@@ -3,11 +3,23 @@
 #include "resources/listener/actions.h"
 #include "services/forward.h"
 
+static bool old_template_has_login(const struct job *job)
+{
+    return job_is_in_place(job) && actions_have_login(job_old_actions(job));
+}
+
+/* On a route with a foreign login any other update was refused, and its rollback must leave the actions
+ * alone. */
+static bool reverted_update_could_write(const struct job *job)
+{
+    return old_template_has_login(job) && !job->req->old_were_invalid;
+}
+
 /* The update may have failed before it wrote, and without a secret it can only have kept an OIDC login. */
 static bool reverted_update_wrote_login(const struct job *job)
 {
     const cJSON *given = job_old_actions(job);
-    if (job->req->old_were_invalid)
+    if (!reverted_update_could_write(job))
         return false;
     if (*actions_client(given) && !*actions_secret(given))
         return false;
@@ -16,11 +28,9 @@ static bool reverted_update_wrote_login(const struct job *job)
 
 static bool login_came_from_template(const struct job *job)
 {
-    if (!job_is_in_place(job))
-        return false;
     if (job->req->is_rollback)
         return reverted_update_wrote_login(job);
-    return actions_have_login(job_old_actions(job));
+    return old_template_has_login(job);
 }
 
 static bool would_lose_foreign_login(const struct job *job)
@@ -38,14 +48,6 @@ const struct error *check_no_foreign_login_is_lost(const struct job *job)
         "The %s has a login that the template does not, and writing %s would remove it. Add the "
         "login to %s in an update of its own, without a ClientSecret, or remove it by hand first.",
         job->kind->noun, job->kind->actions_member, job->kind->actions_member);
-}
-
-/* Any other update was refused, and its rollback must leave the actions alone. */
-static bool reverted_update_could_write(const struct job *job)
-{
-    if (!job_is_in_place(job) || job->req->old_were_invalid)
-        return false;
-    return actions_have_login(job_old_actions(job));
 }
 
 void keep_foreign_login(struct job *job)
