@@ -27,6 +27,16 @@ NATIVE_TYPES = {
     "Rule": "AWS::ElasticLoadBalancingV2::ListenerRule",
 }
 NOT_FOUND = {"Type": "fixed-response", "FixedResponseConfig": {"StatusCode": "404"}}
+COGNITO = {
+    "Type": "authenticate-cognito",
+    "AuthenticateCognitoConfig": {
+        "UserPoolArn": "arn:aws:cognito-idp:us-east-1:111122223333:userpool/us-east-1_a",
+        "UserPoolClientId": "web",
+        "UserPoolDomain": "login",
+        "SessionTimeout": 60,
+        "AuthenticationRequestExtraParams": {"prompt": "login", "ui.locale": "a&b"},
+    },
+}
 
 
 def ref(logical_id: str) -> Json:

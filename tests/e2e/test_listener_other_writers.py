@@ -4,6 +4,7 @@ import pytest
 
 from e2e.routed_service import (
     ACTIONS,
+    COGNITO,
     KINDS,
     NOT_FOUND,
     SECRET,
@@ -18,14 +19,6 @@ from e2e.routed_service import (
 )
 
 WITH_LOGIN = ["authenticate-oidc", "forward"]
-COGNITO = {
-    "Type": "authenticate-cognito",
-    "AuthenticateCognitoConfig": {
-        "UserPoolArn": "arn:aws:cognito-idp:us-east-1:111122223333:userpool/us-east-1_staff",
-        "UserPoolClientId": "web",
-        "UserPoolDomain": "staff",
-    },
-}
 ASSOCIATION = {
     "Type": "Custom::TargetGroupAssociation",
     "Properties": {
@@ -44,8 +37,9 @@ def types(site, kind="Rule"):
 def write_by_hand(site, kind, *before_forward, group="Blue"):
     actions = [*before_forward, forward() | {"TargetGroupArn": site.stack.ref(group)}]
     ordered = [action | {"Order": order} for order, action in enumerate(actions, 1)]
-    member = "Actions" if kind == "Rule" else "DefaultActions"
-    site.aws.cloud.call("elbv2", f"Modify{kind}", **{f"{kind}Arn": site.stack.ref(kind), member: ordered})
+    site.aws.cloud.call(
+        "elbv2", f"Modify{kind}", **{f"{kind}Arn": site.stack.ref(kind), ACTIONS[kind]: ordered}
+    )
 
 
 def with_association(template):

@@ -8,6 +8,7 @@ from cfnlint.schema import PROVIDER_SCHEMA_MANAGER
 
 from e2e.routed_service import (
     ACTIONS,
+    COGNITO,
     EDITS,
     KINDS,
     NATIVE_TYPES,
@@ -28,16 +29,6 @@ from localaws.switches import Switches
 each_kind = pytest.mark.parametrize("kind", KINDS)
 
 TRUST_STORE = "arn:aws:elasticloadbalancing:us-east-1:111122223333:truststore/clients/0123456789abcdef"
-COGNITO = {
-    "Type": "authenticate-cognito",
-    "AuthenticateCognitoConfig": {
-        "UserPoolArn": "arn:aws:cognito-idp:us-east-1:111122223333:userpool/us-east-1_a",
-        "UserPoolClientId": "web",
-        "UserPoolDomain": "login",
-        "SessionTimeout": 60,
-        "AuthenticationRequestExtraParams": {"prompt": "login", "ui.locale": "a&b"},
-    },
-}
 JWT = {
     "Type": "jwt-validation",
     "JwtValidationConfig": {
