@@ -1,66 +1,16 @@
 #include "bluegreen/capacity/repayment.h"
 
-#include "bluegreen/capacity/return_choice.h"
+#include "bluegreen/capacity/repayment_choice.h"
+#include "bluegreen/capacity/repayment_context.h"
 #include "bluegreen/capacity/return_clashes.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
 #include "services/container_instances.h"
-#include "state.h"
-
-enum {
-    SECONDS_FOR_AN_INSTANCE = 480, /* the default deregistration delay, and time for a replacement to start */
-    SECONDS_FOR_TASKS_TO_STOP = 1200, /* once told to, they stop after any deregistration delay */
-    SECONDS_TO_BE_FREED = 30,
-};
-
-struct repayment_state {
-    long waiting_since;  /* for the present instance */
-    const char *chosen;  /* the instance that this run has found fit to drain */
-    const char *refused; /* an instance that Auto Scaling has once refused to terminate */
-    const char *leaving; /* the instances that others were last seen returning */
-    bool moves_tasks;    /* draining the chosen instance needs room on the others */
-    long returned;       /* instances that an earlier release terminated, and left on the tag */
-};
-
-static struct repayment_state *repayment_state(struct run *run)
-{
-    static const struct saved_field fields[] = {
-        SAVED("waitingSince", struct repayment_state, waiting_since),
-        SAVED("chosen", struct repayment_state, chosen),
-        SAVED("refused", struct repayment_state, refused),
-        SAVED("leaving", struct repayment_state, leaving),
-        SAVED("movesTasks", struct repayment_state, moves_tasks),
-        SAVED("returned", struct repayment_state, returned),
-        {0},
-    };
-    return run_state(run, (struct saved_struct){"repayment", sizeof(struct repayment_state), fields});
-}
-
-/* What the phases share within one step. */
-struct repayment {
-    struct run *run;
-    struct repayment_state *state;
-    const struct ledger *ledger;
-    struct cluster_view cluster;
-    const char *why_the_rest_stay; /* set by a phase that gives up */
-};
-
-static bool may_wait(struct run *run, long limit)
-{
-    return run_seconds_since(run, &repayment_state(run)->waiting_since) < limit &&
-           run_seconds_left(run) > SECONDS_KEPT_FOR_CLOSING;
-}
 
 bool repayment_may_wait(struct run *run)
 {
-    return may_wait(run, SECONDS_FOR_AN_INSTANCE);
-}
-
-static struct progress give_up(struct repayment *repayment, const char *why)
-{
-    repayment->why_the_rest_stay = why;
-    return done();
+    return may_wait_for_instance(run, SECONDS_FOR_AN_INSTANCE);
 }
 
 static bool has_unrecorded_returns(const void *subject)
@@ -82,148 +32,16 @@ static struct progress record_returns(void *subject)
     return look_again_unless(error);
 }
 
-static bool has_more_to_return(const void *subject)
-{
-    const struct repayment *repayment = subject;
-    return instances_to_return(repayment->ledger) > 0 && !repayment->why_the_rest_stay;
-}
-
-static const cJSON *chosen_instance(const struct repayment *repayment)
-{
-    if (!*repayment->ledger->own.draining)
-        return NULL;
-    return json_find(repayment->cluster.instances, "id", repayment->ledger->own.draining);
-}
-
 static struct progress read_cluster(void *subject)
 {
     struct repayment *repayment = subject;
     const char *name = repayment->cluster.service_ref.cluster;
     if (!*name)
-        return give_up(repayment, "the deployment group is gone");
+        return keep_the_rest(repayment, "the deployment group is gone");
     struct reply instances = container_instances_list(repayment->run->aws, name, "");
     repayment->cluster.instances = instances.body;
     repayment->cluster.leaving = instances_others_return(repayment->ledger);
     return done_unless(instances.error);
-}
-
-static bool has_lost_its_choice(const void *subject)
-{
-    const struct repayment *repayment = subject;
-    bool is_undrained = json_is(chosen_instance(repayment), "status", "ACTIVE");
-    return choice_must_yield(repayment->ledger, is_undrained && repayment->state->moves_tasks);
-}
-
-static struct progress write_choice(const struct repayment *repayment, const char *instance_id)
-{
-    struct loan loan = repayment->ledger->own;
-    loan.draining = instance_id;
-    return look_again_unless(ledger_write(repayment->ledger, loan));
-}
-
-static struct progress withdraw_choice(void *subject)
-{
-    struct repayment *repayment = subject;
-    return write_choice(repayment, "");
-}
-
-static bool needs_a_choice(const void *subject)
-{
-    const struct repayment *repayment = subject;
-    if (!has_more_to_return(repayment))
-        return false;
-    const cJSON *chosen = chosen_instance(repayment);
-    if (!chosen)
-        return true;
-    /* An instance that an earlier run chose, and never drained, may have other tasks by now. */
-    return json_is(chosen, "status", "ACTIVE") &&
-           !text_equal(repayment->state->chosen, repayment->ledger->own.draining);
-}
-
-static bool have_all_joined(const cJSON *members, const cJSON *instances)
-{
-    const struct json_index *joined = json_index(instances, "id");
-    json_each(member, members)
-        if (!json_lookup(joined, json_text(member, "InstanceId")))
-            return false;
-    return true;
-}
-
-/* This service's new tasks may be on the instances that another borrower's old tasks are yet to leave. */
-static long seconds_for_one_to_be_freed(const struct repayment *repayment)
-{
-    const cJSON *task_sets = service_task_sets(repayment->cluster.service);
-    if (json_find(task_sets, "status", "DRAINING") || ledger_has_other_borrowers(repayment->ledger))
-        return SECONDS_FOR_TASKS_TO_STOP;
-    if (repayment->cluster.has_deploying_neighbour)
-        return SECONDS_FOR_TASKS_TO_STOP;
-    if (json_count(task_sets, "") > 1)
-        return SECONDS_FOR_AN_INSTANCE;
-    return SECONDS_TO_BE_FREED;
-}
-
-static bool has_members_to_spare(const struct repayment *repayment, const cJSON *members)
-{
-    return json_count(members, "") >
-           ledger_desired_capacity(repayment->ledger) - instances_to_return(repayment->ledger);
-}
-
-static struct progress await_a_candidate(struct repayment *repayment, const cJSON *members)
-{
-    const char *group = repayment->ledger->group_name;
-    if (!has_members_to_spare(repayment, members) ||
-        !have_all_joined(members, repayment->cluster.instances)) {
-        if (!may_wait(repayment->run, SECONDS_FOR_AN_INSTANCE))
-            return give_up(repayment, "they have not joined the cluster");
-        return again("the new instances of %s to join the cluster, so that they can be drained", group);
-    }
-    if (!may_wait(repayment->run, seconds_for_one_to_be_freed(repayment)))
-        return give_up(repayment, "every instance runs tasks that have nowhere else to go");
-    return again("an instance of %s to be free", group);
-}
-
-/* Lowering the desired capacity instead would let Auto Scaling pick any instance, tasks and all. */
-static struct progress choose_instance(void *subject)
-{
-    struct repayment *repayment = subject;
-    struct aws *aws = repayment->run->aws;
-    struct reply service = service_describe(aws, repayment->cluster.service_ref);
-    if (service.error)
-        return failed(service.error);
-    repayment->cluster.service = service.body;
-    /* Tasks are moved off one instance at a time, so the wait begins anew whenever that queue moves. */
-    const char *leaving = json_join(repayment->cluster.leaving, " ");
-    if (!text_equal(leaving, repayment->state->leaving))
-        repayment->state->waiting_since = 0;
-    repayment->state->leaving = leaving;
-
-    const cJSON *members = scaling_group_members(repayment->ledger->group);
-    struct reply chosen = reply_of(NULL);
-    if (has_members_to_spare(repayment, members) && may_wait(repayment->run, SECONDS_FOR_TASKS_TO_STOP))
-        chosen = choose_instance_to_return(aws, &repayment->cluster, members);
-    if (chosen.error)
-        return failed(chosen.error);
-    if (!chosen.body)
-        return await_a_candidate(repayment, members);
-
-    repayment->state->chosen = json_text(chosen.body, "id");
-    repayment->state->moves_tasks = json_flag(chosen.body, "movesTasks");
-    repayment->state->waiting_since = 0;
-    return write_choice(repayment, repayment->state->chosen);
-}
-
-static bool may_yet_clash(const void *subject)
-{
-    const struct repayment *repayment = subject;
-    if (!has_more_to_return(repayment) || !ledger_has_other_borrowers(repayment->ledger))
-        return false;
-    return !ledger_has_settled(repayment->ledger);
-}
-
-static struct progress await_simultaneous_choices(void *subject)
-{
-    struct repayment *repayment = subject;
-    return again("any other deployment that is giving back %s to say so", repayment->ledger->own.draining);
 }
 
 static const struct error *set_status(const struct repayment *repayment, const cJSON *instance,
@@ -246,8 +64,10 @@ static struct progress drain_instance(void *subject)
     long running = occupancy_running(&tasks);
     if (running + tasks.stopping == 0)
         return done();
-    if (!may_wait(repayment->run, running > 0 ? SECONDS_FOR_AN_INSTANCE : SECONDS_FOR_TASKS_TO_STOP))
-        return give_up(repayment, text_format("%s did not drain in time", repayment->ledger->own.draining));
+    if (!may_wait_for_instance(repayment->run,
+                               running > 0 ? SECONDS_FOR_AN_INSTANCE : SECONDS_FOR_TASKS_TO_STOP))
+        return keep_the_rest(repayment,
+                             text_format("%s did not drain in time", repayment->ledger->own.draining));
     return again("instance %s to drain", repayment->ledger->own.draining);
 }
 
@@ -277,7 +97,7 @@ static struct progress terminate_instance(void *subject)
         repayment->state->refused = id;
         return again("instance %s to be terminated", id);
     }
-    return give_up(repayment, error->message);
+    return keep_the_rest(repayment, error->message);
 }
 
 static struct progress close_loan(void *subject)

@@ -2,10 +2,10 @@
 
 import pytest
 
+from e2e.deployment.loans import EXAMPLE, assert_given_back, group_of, leave_a_loan, resize
 from e2e.deployment.releases import Releases
 from localaws.errors import AwsError
 
-EXAMPLE = "ec2-dynamic-ports"
 ROLLED_BACK = "UPDATE_ROLLBACK_COMPLETE"
 
 
@@ -15,19 +15,6 @@ def aws(make_aws, switches):
     account = make_aws(switches, provider_parameters={"AllowSurge": "true"})
     account.cloud.ecs.scheduler.deactivation_seconds = 300
     return account
-
-
-def group_of(site):
-    return site.cloud.autoscaling.group(site.stack.ref("AutoScalingGroup"))
-
-
-def assert_given_back(site, size=2):
-    site.cloud.settle()
-    group = group_of(site)
-    assert (group.settings["DesiredCapacity"], len(group.alive())) == (size, size)
-    assert {machine.container_instance.status for machine in group.alive()} == {"ACTIVE"}
-    assert not [key for key in group.tags if key.startswith("cfn-bluegreen")]
-    assert site.cloud.autoscaling.casualties == []
 
 
 @pytest.mark.parametrize("duplicates", [None, "at once", "in turn"])
@@ -156,22 +143,6 @@ def test_managed_scaling_is_left_to_itself(aws, managed):
     site = Releases(aws, EXAMPLE, edits)
     assert site.update(Image="web:2") == ("UPDATE_COMPLETE" if managed == "ENABLED" else ROLLED_BACK)
     assert bool(aws.gateway.calls("ListContainerInstances")) == (managed == "DISABLED")
-
-
-def leave_a_loan(site, draining="", owner=None):
-    name, owner = group_of(site).name, owner or site.stack.ref("Deployment").removeprefix("deployment-")
-    stored = {
-        "Key": f"cfn-bluegreen:surge:{owner}",
-        "Value": f"{int(site.cloud.now())} 2 1 {draining}".strip(),
-    }
-    tag = {"ResourceId": name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}
-    site.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | stored])
-
-
-def resize(site, size):
-    site.cloud.call(
-        "autoscaling", "SetDesiredCapacity", AutoScalingGroupName=group_of(site).name, DesiredCapacity=size
-    )
 
 
 def test_a_loan_that_an_earlier_release_left_is_given_back(aws):
