@@ -2,6 +2,7 @@
 
 #include "bluegreen/capacity/borrow.h"
 #include "bluegreen/capacity/repayment.h"
+#include "bluegreen/capacity/repayment_drain.h"
 #include "numbers.h"
 
 enum {
@@ -18,8 +19,10 @@ static struct progress repay_any_loan(struct run *run, const struct capacity_spe
     /* A provider that may not read the group cannot have borrowed from it. */
     if (error_has_kind(progress.error, ERROR_DENIED) && !capacity_is_borrowed(run))
         return done();
-    if (!is_done(progress) || !ledger.own.is_open)
+    if (!is_done(progress))
         return progress;
+    if (!ledger.own.is_open)
+        return done_unless(reactivate_forgotten_instance(&ledger));
 
     /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
     run_outlast_denials(run);

@@ -1,12 +1,16 @@
 #include "bluegreen/capacity/repayment.h"
 
 #include "bluegreen/capacity/repayment_choice.h"
-#include "bluegreen/capacity/repayment_context.h"
+#include "bluegreen/capacity/repayment_drain.h"
 #include "bluegreen/capacity/return_clashes.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
 #include "services/container_instances.h"
+
+enum {
+    SECONDS_TO_BE_LISTED = 30
+};
 
 bool repayment_may_wait(struct run *run)
 {
@@ -32,6 +36,20 @@ static struct progress record_returns(void *subject)
     return look_again_unless(error);
 }
 
+/* A listing may be old, or skip an instance when another leaves between two of its pages. */
+static struct progress await_listing(const struct repayment *repayment)
+{
+    const char *id = repayment->ledger->own.draining;
+    if (!*id || chosen_instance(repayment)) {
+        repayment->state->unlisted_since = 0;
+        return done();
+    }
+    if (run_seconds_since(repayment->run, &repayment->state->unlisted_since) >= SECONDS_TO_BE_LISTED ||
+        run_seconds_left(repayment->run) <= SECONDS_KEPT_FOR_CLOSING)
+        return done();
+    return again("cluster %s to list instance %s", repayment->cluster.service_ref.cluster, id);
+}
+
 static struct progress read_cluster(void *subject)
 {
     struct repayment *repayment = subject;
@@ -39,36 +57,11 @@ static struct progress read_cluster(void *subject)
     if (!*name)
         return keep_the_rest(repayment, "the deployment group is gone");
     struct reply instances = container_instances_list(repayment->run->aws, name, "");
+    if (instances.error)
+        return failed(instances.error);
     repayment->cluster.instances = instances.body;
     repayment->cluster.leaving = instances_others_return(repayment->ledger);
-    return done_unless(instances.error);
-}
-
-static const struct error *set_status(const struct repayment *repayment, const cJSON *instance,
-                                      const char *status)
-{
-    return instance_set_status(repayment->run->aws, repayment->cluster.service_ref.cluster, instance, status);
-}
-
-static struct progress drain_instance(void *subject)
-{
-    struct repayment *repayment = subject;
-    const cJSON *instance = chosen_instance(repayment);
-    if (json_is(instance, "status", "ACTIVE"))
-        return look_again_unless(set_status(repayment, instance, "DRAINING"));
-
-    struct occupancy tasks;
-    const struct error *error = occupancy_read(repayment->run->aws, &repayment->cluster, instance, &tasks);
-    if (error)
-        return failed(error);
-    long running = occupancy_running(&tasks);
-    if (running + tasks.stopping == 0)
-        return done();
-    if (!may_wait_for_instance(repayment->run,
-                               running > 0 ? SECONDS_FOR_AN_INSTANCE : SECONDS_FOR_TASKS_TO_STOP))
-        return keep_the_rest(repayment,
-                             text_format("%s did not drain in time", repayment->ledger->own.draining));
-    return again("instance %s to drain", repayment->ledger->own.draining);
+    return await_listing(repayment);
 }
 
 static struct progress terminate_instance(void *subject)
@@ -85,6 +78,7 @@ static struct progress terminate_instance(void *subject)
     if (!error) {
         run_note(repayment->run, "Gave instance %s back to %s", id, repayment->ledger->group_name);
         ledger_note_terminated(repayment->ledger, id);
+        repayment->state->drained = NULL;
         repayment->state->waiting_since = 0;
         return look_again();
     }
@@ -103,13 +97,10 @@ static struct progress terminate_instance(void *subject)
 static struct progress close_loan(void *subject)
 {
     struct repayment *repayment = subject;
-    /* An instance that stays must take tasks again. */
-    const cJSON *kept = chosen_instance(repayment);
-    if (json_is(kept, "status", "DRAINING")) {
-        const struct error *error = set_status(repayment, kept, "ACTIVE");
-        if (error)
-            return failed(error);
-    }
+    const struct error *error = reactivate_chosen_instance(repayment);
+    if (error)
+        return failed(error);
+    repayment->state->idle_since = 0;
     if (instances_to_return(repayment->ledger) > 0)
         run_warn(repayment->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
                  text_count(instances_to_return(repayment->ledger), "borrowed instance"),
@@ -135,6 +126,9 @@ static const struct phase_table repayment_table = {"repaying", repayment_phases}
 
 struct progress loan_repay(const struct ledger *ledger, struct service_ref service)
 {
+    const struct error *error = reactivate_forgotten_instance(ledger);
+    if (error)
+        return failed(error);
     struct repayment repayment = {.run = ledger->run,
                                   .state = repayment_state(ledger->run),
                                   .ledger = ledger,

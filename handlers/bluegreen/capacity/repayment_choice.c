@@ -1,6 +1,6 @@
 #include "bluegreen/capacity/repayment_choice.h"
 
-#include "bluegreen/capacity/repayment_context.h"
+#include "bluegreen/capacity/repayment_drain.h"
 #include "bluegreen/capacity/return_clashes.h"
 #include "services/auto_scaling.h"
 
@@ -18,6 +18,11 @@ bool has_lost_its_choice(const void *subject)
 static struct progress write_choice(const struct repayment *repayment, const char *instance_id)
 {
     struct loan loan = repayment->ledger->own;
+    if (!text_equal(loan.draining, instance_id)) {
+        const struct error *error = reactivate_chosen_instance(repayment);
+        if (error)
+            return failed(error);
+    }
     loan.draining = instance_id;
     return look_again_unless(ledger_write(repayment->ledger, loan));
 }
@@ -105,6 +110,10 @@ struct progress choose_instance(void *subject)
         chosen = choose_instance_to_return(aws, &repayment->cluster, members);
     if (chosen.error)
         return failed(chosen.error);
+    if (!chosen.body || json_flag(chosen.body, "movesTasks"))
+        repayment->state->idle_since = 0;
+    else if (!repayment->state->idle_since)
+        repayment->state->idle_since = run_now(repayment->run);
     if (!chosen.body)
         return await_a_candidate(repayment, members);
 

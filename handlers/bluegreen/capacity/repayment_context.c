@@ -12,6 +12,9 @@ struct repayment_state *repayment_state(struct run *run)
         SAVED("refused", struct repayment_state, refused),
         SAVED("leaving", struct repayment_state, leaving),
         SAVED("movesTasks", struct repayment_state, moves_tasks),
+        SAVED("unlistedSince", struct repayment_state, unlisted_since),
+        SAVED("drained", struct repayment_state, drained),
+        SAVED("idleSince", struct repayment_state, idle_since),
         SAVED("returned", struct repayment_state, returned),
         {0},
     };

@@ -10,12 +10,15 @@ enum {
 };
 
 struct repayment_state {
-    long waiting_since;  /* for the present instance */
-    const char *chosen;  /* the instance that this run has found fit to drain */
-    const char *refused; /* an instance that Auto Scaling has once refused to terminate */
-    const char *leaving; /* the instances that others were last seen returning */
-    bool moves_tasks;    /* draining the chosen instance needs room on the others */
-    long returned;       /* instances that an earlier release terminated, and left on the tag */
+    long waiting_since;   /* for the present instance */
+    const char *chosen;   /* the instance that this run has found fit to drain */
+    const char *refused;  /* an instance that Auto Scaling has once refused to terminate */
+    const char *leaving;  /* the instances that others were last seen returning */
+    bool moves_tasks;     /* draining the chosen instance needs room on the others */
+    long unlisted_since;  /* when the cluster was first seen without the chosen instance */
+    const cJSON *drained; /* the id, arn and cluster of the instance that this run has set to DRAINING */
+    long idle_since; /* the first look to find no running task in the way, since the last that found one */
+    long returned;   /* instances that an earlier release terminated, and left on the tag */
 };
 
 struct repayment {

@@ -16,10 +16,14 @@ def assert_given_back(site, size=2):
     assert site.cloud.autoscaling.casualties == []
 
 
+def loan_key(site, owner=None):
+    return "cfn-bluegreen:surge:" + (owner or site.stack.ref("Deployment").removeprefix("deployment-"))
+
+
 def leave_a_loan(site, draining="", owner=None, base=2):
-    name, owner = group_of(site).name, owner or site.stack.ref("Deployment").removeprefix("deployment-")
+    name = group_of(site).name
     stored = {
-        "Key": f"cfn-bluegreen:surge:{owner}",
+        "Key": loan_key(site, owner),
         "Value": f"{int(site.cloud.now())} {base} 1 {draining}".strip(),
     }
     tag = {"ResourceId": name, "ResourceType": "auto-scaling-group", "PropagateAtLaunch": False}

@@ -176,7 +176,10 @@ def test_an_instance_that_an_old_loan_chose_is_not_drained_under_another_service
     aws.cloud.settle()
     assert chosen.container_instance.tasks
     site.update({"Deployment": {"Description": "unrelated"}})
-    assert not aws.gateway.calls("UpdateContainerInstancesState")
+    assert "DRAINING" not in [
+        call.params["status"] for call in aws.gateway.calls("UpdateContainerInstancesState")
+    ]
+    assert chosen.container_instance.tasks
 
 
 def test_room_that_another_service_has_borrowed_is_not_counted_on(aws):

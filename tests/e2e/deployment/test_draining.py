@@ -1,0 +1,143 @@
+"""An instance that was drained is terminated once it is empty, or takes tasks again."""
+
+import pytest
+
+from e2e.deployment.loans import EXAMPLE, assert_given_back, group_of, leave_a_loan, loan_key, resize
+from e2e.deployment.releases import Releases
+
+DRAIN = "UpdateContainerInstancesState"
+
+
+@pytest.fixture
+def aws(make_aws):
+    account = make_aws(provider_parameters={"AllowSurge": "true"})
+    account.cloud.ecs.scheduler.deactivation_seconds = 60
+    return account
+
+
+@pytest.fixture
+def site(aws):
+    """One of two empty instances is owed."""
+    site = Releases(aws, EXAMPLE)
+    leave_a_loan(site)
+    resize(site, 4)
+    aws.cloud.settle()
+    return site
+
+
+def give_back(site):
+    assert site.update({"Deployment": {"Description": "unrelated"}}) == "UPDATE_COMPLETE"
+
+
+def instances(site):
+    return list(site.cloud.ecs.cluster(site.stack.ref("Cluster")).instances.values())
+
+
+def drained(site):
+    (instance,) = (each for each in instances(site) if each.status == "DRAINING")
+    return instance
+
+
+def another_empty_one(site):
+    return next(each for each in instances(site) if each.status == "ACTIVE" and not each.tasks)
+
+
+def list_stopped_tasks_late(aws):
+    def set_lag(call):
+        aws.gateway.lag(14 if call.params.get("desiredStatus") == "STOPPED" else 0, "ListTasks")
+
+    aws.gateway.remember()
+    aws.gateway.inject("before", "ListTasks", always=True, run=set_lag)
+
+
+def test_it_is_not_lost_between_two_pages_of_the_cluster(aws):
+    site = Releases(aws, EXAMPLE)
+    departing = aws.cloud.ecs.add_instance(site.stack.ref("Cluster"))
+    leave_a_loan(site)
+    resize(site, 4)
+    aws.cloud.settle()
+
+    def put_it_first_on_the_second_page(_):
+        aws.gateway.page_size = instances(site).index(drained(site))
+        aws.gateway.inject(
+            "after", "ListContainerInstances", run=lambda _: aws.cloud.ecs.remove_instance(departing)
+        )
+
+    aws.gateway.inject("after", DRAIN, run=put_it_first_on_the_second_page)
+    give_back(site)
+    assert departing not in instances(site)
+    assert_given_back(site, size=3)
+
+
+def test_one_that_has_really_left_the_cluster_is_not_waited_for_long(aws, site):
+    leaving = another_empty_one(site)
+    leave_a_loan(site, draining=leaving.ec2_id)
+    del leaving.cluster.instances[leaving.arn]
+    began = aws.clock.now()
+    give_back(site)
+    assert group_of(site).settings["DesiredCapacity"] == 3
+    assert aws.clock.now() - began < 90
+
+
+@pytest.mark.parametrize("choice", ["another instance", "none"])
+def test_a_duplicate_that_overwrites_the_choice_leaves_none_draining(aws, site, choice):
+    def overwrite(_):
+        leave_a_loan(site, draining="" if choice == "none" else another_empty_one(site).ec2_id)
+
+    aws.gateway.inject("after", DRAIN, run=overwrite)
+    give_back(site)
+    assert_given_back(site, size=3)
+
+
+def test_nor_does_one_that_closes_the_loan(aws, site):
+    aws.gateway.inject("after", DRAIN, run=lambda _: group_of(site).tags.pop(loan_key(site)))
+    give_back(site)
+    assert_given_back(site, size=4)
+
+
+def test_one_that_another_loan_returns_too_is_left_draining(aws, site):
+    contested = another_empty_one(site)
+    contested.status = "DRAINING"
+    leave_a_loan(site, draining=contested.ec2_id)
+    leave_a_loan(site, draining=contested.ec2_id, owner="0-goes-first")
+    give_back(site)
+    assert (contested.status, group_of(site).settings["DesiredCapacity"]) == ("DRAINING", 3)
+
+
+def test_one_that_is_no_longer_owed_takes_tasks_again_though_a_late_read_shows_it_active(aws, site):
+    def raise_the_base(_):
+        leave_a_loan(site, draining=drained(site).ec2_id, base=4)
+        aws.gateway.lag(10, "DescribeContainerInstances")
+
+    aws.gateway.remember()
+    aws.gateway.inject("after", DRAIN, run=raise_the_base)
+    give_back(site)
+    assert_given_back(site, size=4)
+
+
+def test_a_late_read_does_not_hide_what_an_earlier_request_drained(aws, site):
+    last_choice = max((each for each in instances(site) if not each.tasks), key=lambda each: each.ec2_id)
+    aws.gateway.lag(10, "DescribeContainerInstances")
+    leave_a_loan(site, draining=last_choice.ec2_id)
+    last_choice.status = "DRAINING"
+    give_back(site)
+    assert_given_back(site, size=3)
+
+
+def test_late_lists_of_tasks_do_not_end_one_that_has_just_been_told_to_stop(aws):
+    """For a moment, such a task is in neither the list of running tasks nor that of stopped ones."""
+    site = Releases(aws, EXAMPLE)
+    list_stopped_tasks_late(aws)
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert any(call.was_stale for call in aws.gateway.calls("ListTasks"))
+    assert_given_back(site)
+
+
+def test_nor_one_that_the_draining_has_moved(aws):
+    site = Releases(aws, EXAMPLE, TaskMemory=450)
+    group_of(site).settings["MinSize"] = 0
+    leave_a_loan(site, base=1)
+    list_stopped_tasks_late(aws)
+    give_back(site)
+    assert any(call.was_stale for call in aws.gateway.calls("ListTasks"))
+    assert_given_back(site, size=1)
