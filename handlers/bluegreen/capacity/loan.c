@@ -56,7 +56,7 @@ bool loan_is_active(const struct loan *loan, long now)
 {
     if (loan->reserved_percent > 0)
         return now - loan->since <= LONGEST_RESERVATION;
-    return loan->is_open && now - loan->since <= LONGEST_LOAN;
+    return loan->owed > 0 && now - loan->since <= LONGEST_LOAN;
 }
 
 /* The keys decide between two loans of the same second, so that both borrowers agree. */

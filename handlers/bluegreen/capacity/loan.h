@@ -29,7 +29,8 @@ bool is_loan_tag(const cJSON *tag);
 struct loan loan_in_tag(const cJSON *tag);
 const char *loan_tag_value(const struct loan *loan);
 
-/* Whether its deployment may still be counting on the room. */
+/* Whether its deployment may still be counting on the room. One that is repaid is not, though its tag
+ * remains. */
 bool loan_is_active(const struct loan *loan, long now);
 /* The order in which loans get room. One that is not open comes last. */
 bool loan_goes_before(const struct loan *one, const struct loan *other);

@@ -182,8 +182,12 @@ def test_an_instance_that_an_old_loan_chose_is_not_drained_under_another_service
     assert chosen.container_instance.tasks
 
 
-def test_room_that_another_service_has_borrowed_is_not_counted_on(aws):
+@pytest.mark.parametrize("own_loan", ["none", "older, and just repaid"])
+def test_room_that_another_service_has_borrowed_is_not_counted_on(aws, own_loan):
     site = Releases(aws, EXAMPLE)
+    if own_loan != "none":
+        leave_a_loan(site, draining="i-terminated")
+        aws.clock.advance(60)
     resize(site, 4)
     aws.cloud.settle()
     tag = {
