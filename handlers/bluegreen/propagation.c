@@ -3,13 +3,13 @@
 #include "services/arn.h"
 #include "services/deployment.h"
 #include "services/routes.h"
+#include "services/tags.h"
 #include "state.h"
 
 enum {
     SECONDS_FOR_A_ROLE = 300,
     SECONDS_FOR_A_CERTIFICATE = 180,
     SECONDS_FOR_A_ROUTE = 60, /* as long as Terraform allows */
-    SECONDS_FOR_A_CHANGE = 15,
     SECONDS_BETWEEN_LOOKS = 3,
     SECONDS_TO_ACT = 10
 };
@@ -91,7 +91,7 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
     long since = 0;
     if (json_is(doubt, "digest", digest))
         since = json_int(doubt, "since");
-    bool may_be_stale = run_may_wait(run, &since, SECONDS_FOR_A_CHANGE);
+    bool may_be_stale = run_may_wait(run, &since, SECONDS_FOR_A_CHANGE_TO_SHOW);
     json_set_text(doubt, "digest", digest);
     json_set_int(doubt, "since", since);
     if (!may_be_stale || run_seconds_left(run) < SECONDS_TO_ACT)
@@ -102,6 +102,17 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
 struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags)
 {
     return await_steady(run, text_format("the tags of %s", arn_resource(arn)), tags);
+}
+
+struct reply found_resource_tags(struct run *run, const char *arn)
+{
+    struct reply tags = tags_read(run->aws, arn);
+    /* A listener or a rule is given longer, by await_new_route. */
+    if (!error_has_kind(tags.error, ERROR_FINAL) || is_route_not_found(tags.error))
+        return tags;
+    if (is_done(await_steady(run, text_format("whether %s exists", arn_resource(arn)), NULL)))
+        return tags;
+    return reply_error(error_of(ERROR_NOT_SHOWN_YET, "", tags.error->message));
 }
 
 static void drop_doubt(struct run *run, const char *what)

@@ -23,3 +23,8 @@ CHECKED struct progress await_steady_tags(struct run *run, const char *arn, cons
  * has ended. So the reply is an error that makes the step wait, and is empty only once await_steady is done.
  */
 CHECKED struct reply named_deployment_describe(struct run *run, const char *id);
+/*
+ * Likewise for the tags of a resource that has just been described. If AWS refuses to list them, the resource
+ * may be too new for that call, or deleted already.
+ */
+CHECKED struct reply found_resource_tags(struct run *run, const char *arn);

@@ -41,6 +41,8 @@ struct reply deployment_target(struct aws *aws, const cJSON *deployment, struct 
     struct reply reply =
         codedeploy(aws, "GetDeploymentTarget",
                    json_of("deploymentId", deployment_id(deployment), "targetId", target_id));
+    /* The deployment has been described, so it is only too new for this call. */
+    reply = reply_unless(reply, "DeploymentDoesNotExistException");
     reply = reply_unless(reply, "DeploymentNotStartedException");
     reply = reply_unless(reply, "DeploymentTargetDoesNotExistException");
     return reply_part(reply, "deploymentTarget.ecsTarget");

@@ -25,6 +25,8 @@ struct request {
     const cJSON *properties;
     const cJSON *old_properties;
     bool old_were_invalid; /* in a rollback, this means that its update wrote nothing */
+    /* The stack is rolling back, and this step's reads may be from before the writes that it takes back. */
+    bool may_miss_reverted_writes;
     struct run *run;
     struct aws *aws; /* the run's */
 };

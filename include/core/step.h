@@ -9,6 +9,11 @@
 
 #include "aws.h"
 
+/* How old a reply from AWS is assumed to be at most. AWS publishes no bound. */
+enum {
+    SECONDS_FOR_A_CHANGE_TO_SHOW = 15
+};
+
 enum progress_kind {
     PROGRESS_DONE,
     PROGRESS_FAILED,

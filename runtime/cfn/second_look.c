@@ -1,6 +1,7 @@
 #include "cfn/second_look.h"
 
 #include "cfn/stack_watch.h"
+#include "numbers.h"
 #include "state.h"
 #include "steps/saved_state.h"
 
@@ -14,6 +15,7 @@ enum {
 struct second_look_state {
     bool is_doubting; /* the last step's refusal has not been believed yet */
     bool is_second_pass;
+    long rollback_began;
 };
 
 static struct second_look_state *second_look_state(struct context *context)
@@ -21,6 +23,7 @@ static struct second_look_state *second_look_state(struct context *context)
     static const struct saved_field fields[] = {
         SAVED("doubting", struct second_look_state, is_doubting),
         SAVED("secondPass", struct second_look_state, is_second_pass),
+        SAVED("rollbackBegan", struct second_look_state, rollback_began),
         {0},
     };
     return run_state(&context->loop.run,
@@ -47,9 +50,20 @@ static bool needs_second_pass(struct context *context)
     return context->request.type == REQUEST_DELETE && !context->loop.aws.has_written;
 }
 
-static struct progress pause_and_look_again(void)
+/* Until every read shows the writes that a rollback takes back. It is 0 or less from then on. */
+static long seconds_until_reverted_writes_show(struct context *context)
 {
-    return with_pause(again("a second look, since AWS may answer with an old picture"), PAUSE_SECONDS);
+    if (stack_phase(context) != STACK_ROLLING_BACK || context->request.old_were_invalid)
+        return 0;
+    const struct run *run = &context->loop.run;
+    long age = run_seconds_since(run, &second_look_state(context)->rollback_began);
+    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age, run_seconds_left(run) - LEAST_SECONDS_LEFT);
+}
+
+static struct progress pause_and_look_again(struct context *context)
+{
+    long seconds = larger_of(PAUSE_SECONDS, seconds_until_reverted_writes_show(context));
+    return with_pause(again("a second look, since AWS may answer with an old picture"), seconds);
 }
 
 struct progress with_second_look(struct context *context, step run_step)
@@ -58,6 +72,8 @@ struct progress with_second_look(struct context *context, step run_step)
     if (context->type->is_offline)
         return run_step(&context->request);
 
+    bool is_too_early = seconds_until_reverted_writes_show(context) > 0;
+    context->request.may_miss_reverted_writes = is_too_early;
     const cJSON *before = loop_save(loop);
     bool had_written = loop->aws.has_written;
     loop->aws.has_written = false;
@@ -65,22 +81,23 @@ struct progress with_second_look(struct context *context, step run_step)
     bool step_has_written = loop->aws.has_written;
     loop->aws.has_written = had_written || step_has_written;
 
-    bool was_doubting = second_look_state(context)->is_doubting;
+    bool believes_refusal = second_look_state(context)->is_doubting && !is_too_early;
+    bool is_last_pass = second_look_state(context)->is_second_pass && !is_too_early;
     second_look_state(context)->is_doubting = false;
     if (run_seconds_left(&loop->run) < LEAST_SECONDS_LEFT)
         return progress;
 
-    if (is_refusal(progress) && !was_doubting && !step_has_written) {
+    if (is_refusal(progress) && !believes_refusal && !step_has_written) {
         run_note(&loop->run, "Not believed yet: %s", progress.error->message);
         /* What the step concluded from the same reads, its warnings too, is no more to be trusted. */
         loop_restore(loop, before);
         second_look_state(context)->is_doubting = true;
-        return pause_and_look_again();
+        return pause_and_look_again(context);
     }
-    if (is_done(progress) && needs_second_pass(context) && !second_look_state(context)->is_second_pass) {
+    if (is_done(progress) && needs_second_pass(context) && !is_last_pass) {
         second_look_state(context)->is_second_pass = true;
         loop_forget_all_but(loop, TEXTS(STACK_STATE, SECOND_LOOK_STATE));
-        return pause_and_look_again();
+        return pause_and_look_again(context);
     }
     return progress;
 }

@@ -13,13 +13,14 @@ from contract.site import LOGICAL_ID, Site
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
+from localaws.past import LINKED_SERVICES
 from localaws.stack.responses import Answer, Request
 from localaws.stack.stack import StackEvent
 from localaws.stack.template import Json
 from localaws.switches import Switches
 
 Kind = Literal[
-    "throttle", "server_error", "drop_reply", "stale", "edit", "overwrite",
+    "throttle", "server_error", "drop_reply", "stale", "lag", "edit", "overwrite",
     "deny", "kill", "cancel", "in turn", "at once",
 ]  # fmt: skip
 PASSING: tuple[Kind, ...] = ("throttle", "server_error", "drop_reply")
@@ -28,6 +29,8 @@ DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
 ROUTE_WRITES = ("ModifyListener", "ModifyRule")
 STALE_SECONDS = 20
 """A stale reply misses the last change to it, if that is no older than this."""
+LAG_SECONDS = (2, 7, 14)
+"""The provider allows for 15."""
 STACK_HAS_FINISHED = re.compile(r"its stack is no longer waiting for it \(\w+_COMPLETE\)")
 VARYING = ("Id", "DeploymentId", "Warnings")
 
@@ -38,8 +41,12 @@ class Fault:
     operation: str = ""
     nth: int = 0
     lasts: bool = False
+    seconds: int = 0
+    """Of a lag, whose `operation` may be several, with spaces between them."""
 
     def __str__(self) -> str:
+        if self.kind == "lag":
+            return f"lag of {self.seconds} s in {self.operation}"
         return f"{self.kind} at {self.operation} #{self.nth}" if self.operation else f"twice {self.kind}"
 
 
@@ -75,7 +82,7 @@ def run(scenario: Scenario, switches: Switches, fault: Fault | None = None) -> O
 def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
     site.cloud.settle()
     earlier = site.cloud.snapshot()
-    if fault and fault.kind == "stale":
+    if fault and fault.kind in ("stale", "lag"):
         site.gateway.remember()
     writer = OtherWriter(site)
     only_the_rollback = scenario.ends_in == "UPDATE_ROLLBACK_COMPLETE"
@@ -117,7 +124,25 @@ def faults_of(clean: Outcome) -> list[Fault]:
         for call, nth in _places(clean.calls)
         for kind in _kinds_at(call, writes_routes)
     ]
-    return [*map(Fault, DUPLICATES), *at_calls]
+    return [*map(Fault, DUPLICATES), *at_calls, *_lags(clean.calls)]
+
+
+def _lags(calls: list[Call]) -> list[Fault]:
+    """Of each read, of each service's reads, and of all.
+
+    A stack that lags holds the request up until the other lags have passed, so one group leaves it out.
+    """
+    reads = {(call.service, call.operation) for call in calls if _can_lag(call)}
+    services = {service for service, _ in reads}
+    groups = [{operation} for _, operation in reads]
+    for lagging in (*({each} for each in services), services - {"cloudformation"}, services):
+        groups.append({operation for service, operation in reads if service in lagging})
+    distinct = sorted({" ".join(sorted(group)) for group in groups if group})
+    return [Fault("lag", operations, seconds=seconds) for operations in distinct for seconds in LAG_SECONDS]
+
+
+def _can_lag(call: Call) -> bool:
+    return not call.is_write and call.service in (*LINKED_SERVICES, "cloudformation")
 
 
 def _writes_actions(call: Call) -> bool:
@@ -169,6 +194,11 @@ def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
             inject("throttle")
         case "stale":
             inject("stale", within=STALE_SECONDS)
+        case "lag":
+            site.gateway.lag(fault.seconds, *fault.operation.split())
+            if "DescribeStackEvents" in fault.operation and "ROLLBACK" in site.stack.status:
+                # Only their dates tell the events of this rollback from those of the Update.
+                site.aws.cloudformation.start_late(LOGICAL_ID, 2)
         case "edit":
             inject("before", run=lambda _: writer.edit_foreign_routes())
         case "overwrite":

@@ -7,7 +7,7 @@ import pytest
 from contract import scenarios, sweep
 from contract.ecs_scenarios import ECS_SCENARIOS
 from contract.judgement import judge
-from localaws.switches import USUAL
+from localaws.switches import FLIPPED, USUAL
 
 SCENARIOS = scenarios.SCENARIOS | ECS_SCENARIOS
 FAULTS_IN_A_SAMPLE = 4
@@ -66,6 +66,16 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         ("TargetGroupAssociation-ecs-delete-while-shifting", "stale", "DescribeRules"),
         # One denial left borrowed instances running.
         ("EcsDeployment-surge", "deny", "TerminateInstanceInAutoScalingGroup"),
+        # Both looks of a rollback saw a picture from before the Update, and it took nothing back.
+        ("BlueGreenListener-rollback", "lag", "DescribeListeners"),
+        ("EcsDeploymentGroup-rollback", "lag", "GetDeploymentGroup"),
+        # A rollback dropped its claim before the rule that it should have removed could be seen.
+        ("TargetGroupAssociation-rollback", "lag", "DescribeRules"),
+        # One call found what another did not know yet, or no longer knew.
+        ("EcsDeployment-restore", "lag", "GetDeploymentTarget"),
+        ("BlueGreenService-delete", "lag", "DescribeServices"),
+        # The attributes were those of the release before.
+        ("EcsDeployment-update", "lag", "DescribeServices"),
     ],
 )
 def test_a_fault_that_once_did_harm(name, kind, operation, switches):
@@ -73,6 +83,13 @@ def test_a_fault_that_once_did_harm(name, kind, operation, switches):
         return [fault for fault in faults if (fault.kind, fault.operation) == (kind, operation)]
 
     assert_survives(SCENARIOS[name], switches, choose)
+
+
+def test_a_new_group_whose_reply_was_lost_is_found_though_its_tags_lag():
+    def choose(faults):
+        return [fault for fault in faults if (fault.kind, fault.operation) == ("lag", "ListTagsForResource")]
+
+    assert_survives(SCENARIOS["EcsDeploymentGroup-create"], FLIPPED, choose)
 
 
 @pytest.mark.parametrize("name", [name for name, each in SCENARIOS.items() if each.title == "update"])

@@ -4,10 +4,6 @@
 #include "services/auto_scaling.h"
 #include "services/container_instances.h"
 
-enum {
-    SECONDS_FOR_A_STOPPING_TASK_TO_SHOW = 15
-};
-
 static struct progress begin_draining(struct repayment *repayment, const cJSON *instance)
 {
     const char *cluster = repayment->cluster.service_ref.cluster;
@@ -19,8 +15,7 @@ static struct progress begin_draining(struct repayment *repayment, const cJSON *
 /* A task that has just been told to stop may have left one list of tasks, and not yet be in the other. */
 static bool may_hide_a_stopping_task(const struct repayment *repayment)
 {
-    return run_seconds_since(repayment->run, &repayment->state->idle_since) <
-           SECONDS_FOR_A_STOPPING_TASK_TO_SHOW;
+    return run_seconds_since(repayment->run, &repayment->state->idle_since) < SECONDS_FOR_A_CHANGE_TO_SHOW;
 }
 
 struct progress drain_instance(void *subject)

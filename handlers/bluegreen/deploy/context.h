@@ -5,10 +5,6 @@
 #include "bluegreen/deploy/target.h"
 #include "step.h"
 
-enum {
-    SECONDS_FOR_THE_SERVICE_TO_SHOW = 2 /* what CodeDeploy already reports */
-};
-
 /* Saved until the deployment exists. */
 struct launch_state {
     const char *blocker;     /* the id of the deployment that is being waited for */

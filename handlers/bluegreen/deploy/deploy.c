@@ -178,7 +178,7 @@ struct progress deploy_await_promotion(struct run *run, const struct pair *pair)
     struct watch_state *watch = watch_state(run);
     if (!*watch->new_group || !text_equal(watch->new_group, pair->idle))
         return done();
-    if (run_seconds_since(run, &watch->unpromoted_at) >= SECONDS_FOR_THE_SERVICE_TO_SHOW)
+    if (run_seconds_since(run, &watch->unpromoted_at) >= SECONDS_FOR_A_CHANGE_TO_SHOW)
         return done();
     return again("the service to show deployment %s", watch->id);
 }

@@ -1,5 +1,6 @@
 #include "resources/common/ownership.h"
 
+#include "bluegreen/propagation.h"
 #include "resources/common/stack_tags.h"
 
 #define OWNER OUR_TAG("owner")
@@ -159,7 +160,7 @@ struct reply ownership_note_found(struct request *req, const char *arn, const cJ
 
 struct reply ownership_read(struct request *req, const char *arn)
 {
-    struct reply tags = tags_read(req->aws, arn);
+    struct reply tags = found_resource_tags(req->run, arn);
     if (tags.error)
         return tags;
     return ownership_note_found(req, arn, tags.body);

@@ -79,7 +79,8 @@ def test_a_shortage_that_the_check_cannot_see_is_reported_within_a_minute(aws):
     began = aws.clock.now()
     assert site.update(Image="web:2") == ROLLED_BACK
     assert "unable to place a task" in site.reason
-    assert aws.clock.now() - began < 60
+    failure = next(event for event in site.stack.events if event.status == "UPDATE_FAILED")
+    assert failure.time - began < 60
 
 
 def test_an_unquoted_off_turns_the_check_off(aws):
