@@ -102,7 +102,7 @@ static struct reply find_copy(struct aws *aws, const char *original, const cJSON
     long oldest = larger_of(task_definition_revision(original) + 1, revision - MOST_REVISIONS_SEARCHED);
     for (;;) {
         /* ECS answers so for a revision that has been deleted. */
-        candidate = reply_unless(candidate, "ClientException");
+        candidate = reply_unless(candidate, TASK_DEFINITION_NOT_FOUND);
         if (candidate.error)
             return candidate;
         if (json_alike(candidate.body, copy))

@@ -7,8 +7,7 @@
 #include "state.h"
 
 enum {
-    SECONDS_TO_CONFIRM_A_LOSS = 5,
-    SECONDS_FOR_A_LOSS_TO_SHOW = 15
+    SECONDS_TO_CONFIRM_A_LOSS = 5
 };
 
 struct logins_state {
@@ -83,7 +82,7 @@ struct progress logins_verify(struct run *run)
         return failed(error_explain(open.error, "The routes' logins could not be checked after a rollback."));
     if (json_is_empty(open.body)) {
         /* A picture from before the rollback would show the logins too. */
-        if (logins_are_noted(run) && run_may_wait(run, &state->checked_at, SECONDS_FOR_A_LOSS_TO_SHOW))
+        if (logins_are_noted(run) && run_may_wait(run, &state->checked_at, SECONDS_FOR_A_CHANGE_TO_SHOW))
             return with_pause(again("the load balancer to show the routes' logins"), 5);
         *state = (struct logins_state){.routes = json_list()};
         return done();

@@ -80,6 +80,11 @@ struct progress await_new_certificate(struct run *run, struct progress progress)
     return progress;
 }
 
+bool may_await_change(const struct run *run, long *since)
+{
+    return run_may_wait(run, since, SECONDS_FOR_A_CHANGE_TO_SHOW) && run_seconds_left(run) >= SECONDS_TO_ACT;
+}
+
 struct progress await_steady(struct run *run, const char *what, const cJSON *seen)
 {
     cJSON *doubts = propagation_state(run)->doubts;
@@ -91,10 +96,10 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
     long since = 0;
     if (json_is(doubt, "digest", digest))
         since = json_int(doubt, "since");
-    bool may_be_stale = run_may_wait(run, &since, SECONDS_FOR_A_CHANGE_TO_SHOW);
+    bool may_be_stale = may_await_change(run, &since);
     json_set_text(doubt, "digest", digest);
     json_set_int(doubt, "since", since);
-    if (!may_be_stale || run_seconds_left(run) < SECONDS_TO_ACT)
+    if (!may_be_stale)
         return done();
     return with_pause(again("AWS to show any recent change to %s", what), SECONDS_BETWEEN_LOOKS);
 }
@@ -102,17 +107,6 @@ struct progress await_steady(struct run *run, const char *what, const cJSON *see
 struct progress await_steady_tags(struct run *run, const char *arn, const cJSON *tags)
 {
     return await_steady(run, text_format("the tags of %s", arn_resource(arn)), tags);
-}
-
-struct reply found_resource_tags(struct run *run, const char *arn)
-{
-    struct reply tags = tags_read(run->aws, arn);
-    /* A listener or a rule is given longer, by await_new_route. */
-    if (!error_has_kind(tags.error, ERROR_FINAL) || is_route_not_found(tags.error))
-        return tags;
-    if (is_done(await_steady(run, text_format("whether %s exists", arn_resource(arn)), NULL)))
-        return tags;
-    return reply_error(error_of(ERROR_NOT_SHOWN_YET, "", tags.error->message));
 }
 
 static void drop_doubt(struct run *run, const char *what)
@@ -131,4 +125,18 @@ struct reply named_deployment_describe(struct run *run, const char *id)
         return deployment;
     return reply_error(
         error_of(ERROR_NOT_SHOWN_YET, "", text_format("CodeDeploy cannot find %s yet.", what)));
+}
+
+struct reply tags_read_patiently(struct run *run, const char *arn)
+{
+    const char *what = text_format("whether %s exists", arn_resource(arn));
+    struct reply tags = tags_read(run->aws, arn);
+    if (tags.body)
+        drop_doubt(run, what);
+    /* A listener or a rule is given longer, by await_new_route. */
+    if (!error_has_kind(tags.error, ERROR_FINAL) || is_route_not_found(tags.error))
+        return tags;
+    if (is_done(await_steady(run, what, NULL)))
+        return tags;
+    return reply_error(error_of(ERROR_NOT_SHOWN_YET, "", tags.error->message));
 }

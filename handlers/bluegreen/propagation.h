@@ -10,6 +10,8 @@ CHECKED struct progress await_new_route(struct run *run, struct progress progres
 /* Likewise for a certificate that the load balancer does not find. */
 CHECKED struct progress await_new_certificate(struct run *run, struct progress progress);
 
+/* Whether a change may be yet to show, and there is time to wait. `since` is a stopwatch in saved state. */
+bool may_await_change(const struct run *run, long *since);
 /*
  * For a read that is surprising, or on which something irreversible rests: it may be from before a change.
  * Done once every step has seen the same for 15 seconds, or time is running out. `what` tells one such read
@@ -24,7 +26,8 @@ CHECKED struct progress await_steady_tags(struct run *run, const char *arn, cons
  */
 CHECKED struct reply named_deployment_describe(struct run *run, const char *id);
 /*
- * Likewise for the tags of a resource that has just been described. If AWS refuses to list them, the resource
- * may be too new for that call, or deleted already.
+ * For a resource that has just been described. If AWS refuses to list its tags, it may be too new for that
+ * call, or deleted already. So the error makes the step wait, and is AWS's own only once await_steady is
+ * done.
  */
-CHECKED struct reply found_resource_tags(struct run *run, const char *arn);
+CHECKED struct reply tags_read_patiently(struct run *run, const char *arn);

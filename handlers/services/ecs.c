@@ -72,13 +72,22 @@ struct reply tasks_describe(struct aws *aws, const char *cluster, const cJSON *t
     return aws_describe(aws, &call, json_of("cluster", cluster), task_arns);
 }
 
+struct reply task_definition_describe_with(struct aws *aws, const char *task_definition, const cJSON *include)
+{
+    cJSON *input = json_of("taskDefinition", task_definition);
+    json_set(input, "include", include);
+    struct reply reply = ecs(aws, "DescribeTaskDefinition", input);
+    if (!error_has_code(reply.error, "ClientException"))
+        return reply;
+    /* ECS says only "Unable to describe task definition", and not which or why. */
+    const char *message =
+        text_format("Task definition %s was not found. %s", task_definition, reply.error->message);
+    return reply_error(error_of(reply.error->kind, TASK_DEFINITION_NOT_FOUND, message));
+}
+
 struct reply task_definition_describe(struct aws *aws, const char *task_definition)
 {
-    struct reply reply = ecs(aws, "DescribeTaskDefinition", json_of("taskDefinition", task_definition));
-    /* ECS says only "Unable to describe task definition", and not which. */
-    if (error_has_code(reply.error, "ClientException"))
-        return reply_error(error_explain(reply.error, "Task definition %s was not found.", task_definition));
-    return reply_part(reply, "taskDefinition");
+    return reply_part(task_definition_describe_with(aws, task_definition, NULL), "taskDefinition");
 }
 
 const char *task_definition_name(const char *reference)

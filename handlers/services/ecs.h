@@ -30,6 +30,11 @@ CHECKED struct reply service_task_arns(struct aws *aws, struct service_ref servi
 /* Only the members that say where and since when a task ran, and why it stopped are kept. */
 CHECKED struct reply tasks_describe(struct aws *aws, const char *cluster, const cJSON *task_arns);
 
+/* An error code of our own, since ECS has none for this. */
+#define TASK_DEFINITION_NOT_FOUND "TaskDefinitionNotFound"
+/* The whole reply. `include` is the call's member of that name, or NULL. */
+CHECKED struct reply task_definition_describe_with(struct aws *aws, const char *task_definition,
+                                                   const cJSON *include);
 CHECKED struct reply task_definition_describe(struct aws *aws, const char *task_definition);
 /* "family:revision", from that or from an ARN. */
 const char *task_definition_name(const char *reference);

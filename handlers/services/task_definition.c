@@ -9,9 +9,7 @@ struct reply task_definition_as_request(struct aws *aws, const char *reference, 
         "taskDefinitionArn", "revision",     "status",         "requiresAttributes", "compatibilities",
         "registeredAt",      "registeredBy", "deregisteredAt", "deleteRequestedAt",
     };
-    cJSON *input = json_of("taskDefinition", reference);
-    json_set(input, "include", json_list_of(json_string("TAGS")));
-    struct reply reply = ecs(aws, "DescribeTaskDefinition", input);
+    struct reply reply = task_definition_describe_with(aws, reference, json_list_of(json_string("TAGS")));
     if (reply.error)
         return reply;
 

@@ -25,8 +25,6 @@ struct request {
     const cJSON *properties;
     const cJSON *old_properties;
     bool old_were_invalid; /* in a rollback, this means that its update wrote nothing */
-    /* The stack is rolling back, and this step's reads may be from before the writes that it takes back. */
-    bool may_miss_reverted_writes;
     struct run *run;
     struct aws *aws; /* the run's */
 };
@@ -91,6 +89,11 @@ bool rollback_is_blocked(const struct request *req, struct progress progress);
 bool request_may_clear_remains(struct request *req);
 /* Asked by a Delete: whether it takes back a Create, rather than removing a resource that was in use. */
 bool request_reverts_create(struct request *req);
+/*
+ * Whether this request takes writes back, and this step's reads may be from before them. If so, a step that
+ * is done is run again when they must show, so it can leave until then whatever would be hard to take back.
+ */
+bool request_may_miss_reverted_writes(struct request *req);
 /* Asked by a Delete: whether its whole stack is being deleted. */
 bool request_ends_stack(struct request *req);
 /*

@@ -15,7 +15,6 @@ enum {
 struct second_look_state {
     bool is_doubting; /* the last step's refusal has not been believed yet */
     bool is_second_pass;
-    long rollback_began;
 };
 
 static struct second_look_state *second_look_state(struct context *context)
@@ -23,7 +22,6 @@ static struct second_look_state *second_look_state(struct context *context)
     static const struct saved_field fields[] = {
         SAVED("doubting", struct second_look_state, is_doubting),
         SAVED("secondPass", struct second_look_state, is_second_pass),
-        SAVED("rollbackBegan", struct second_look_state, rollback_began),
         {0},
     };
     return run_state(&context->loop.run,
@@ -39,31 +37,57 @@ static bool is_refusal(struct progress progress)
     return !*code || text_contains(code, "NotFound") || text_contains(code, "DoesNotExist");
 }
 
+/* Until every read shows what was written just before the request was sent. It is 0 or less from then on. */
+static long seconds_until_earlier_writes_show(struct context *context)
+{
+    const struct loop *loop = &context->loop;
+    long age = (long)((loop_now(loop) - loop->schedule.started) / SECONDS(1));
+    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age, run_seconds_left(&loop->run) - LEAST_SECONDS_LEFT);
+}
+
+static bool may_miss_reverted_writes(struct context *context)
+{
+    if (!context->is_early || context->request.old_were_invalid)
+        return false;
+    enum stack_phase phase = stack_phase_behind_delete(context);
+    /* A stack that cannot be read may be too new to be found, and rolling back already. */
+    if (phase == STACK_UNKNOWN || phase == STACK_OUT_OF_REACH)
+        return context->request.type == REQUEST_DELETE && context->event->source == EVENT_CLOUDFORMATION;
+    return phase == STACK_ROLLING_BACK;
+}
+
+bool request_may_miss_reverted_writes(struct request *req)
+{
+    struct context *context = context_of(req);
+    context->awaits_later_pass = may_miss_reverted_writes(context);
+    return context->awaits_later_pass;
+}
+
 /*
  * A rollback follows the writes that it takes back by seconds, so an old read may show nothing to take back.
  * For the same reason, a Delete that wrote nothing may not have seen its resource, or its own tags.
  */
-static bool needs_second_pass(struct context *context)
+static bool needs_another_pass(struct context *context)
 {
-    if (stack_phase(context) == STACK_ROLLING_BACK)
-        return true;
-    return context->request.type == REQUEST_DELETE && !context->loop.aws.has_written;
+    bool is_idle_delete = context->request.type == REQUEST_DELETE && !context->loop.aws.has_written;
+    if (stack_phase(context) != STACK_ROLLING_BACK && !is_idle_delete)
+        return false;
+    return !second_look_state(context)->is_second_pass || may_miss_reverted_writes(context);
 }
 
-/* Until every read shows the writes that a rollback takes back. It is 0 or less from then on. */
-static long seconds_until_reverted_writes_show(struct context *context)
+static struct progress pause_and_look_again(long least_seconds)
 {
-    if (stack_phase(context) != STACK_ROLLING_BACK || context->request.old_were_invalid)
-        return 0;
-    const struct run *run = &context->loop.run;
-    long age = run_seconds_since(run, &second_look_state(context)->rollback_began);
-    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age, run_seconds_left(run) - LEAST_SECONDS_LEFT);
+    return with_pause(again("a second look, since AWS may answer with an old picture"),
+                      larger_of(PAUSE_SECONDS, least_seconds));
 }
 
-static struct progress pause_and_look_again(struct context *context)
+static struct progress begin_another_pass(struct context *context)
 {
-    long seconds = larger_of(PAUSE_SECONDS, seconds_until_reverted_writes_show(context));
-    return with_pause(again("a second look, since AWS may answer with an old picture"), seconds);
+    second_look_state(context)->is_second_pass = true;
+    loop_forget_all_but(&context->loop, TEXTS(STACK_STATE, SECOND_LOOK_STATE));
+    if (may_miss_reverted_writes(context))
+        return pause_and_look_again(seconds_until_earlier_writes_show(context));
+    return pause_and_look_again(PAUSE_SECONDS);
 }
 
 struct progress with_second_look(struct context *context, step run_step)
@@ -72,8 +96,8 @@ struct progress with_second_look(struct context *context, step run_step)
     if (context->type->is_offline)
         return run_step(&context->request);
 
-    bool is_too_early = seconds_until_reverted_writes_show(context) > 0;
-    context->request.may_miss_reverted_writes = is_too_early;
+    context->is_early = seconds_until_earlier_writes_show(context) > 0;
+    context->awaits_later_pass = false;
     const cJSON *before = loop_save(loop);
     bool had_written = loop->aws.has_written;
     loop->aws.has_written = false;
@@ -81,9 +105,10 @@ struct progress with_second_look(struct context *context, step run_step)
     bool step_has_written = loop->aws.has_written;
     loop->aws.has_written = had_written || step_has_written;
 
-    bool believes_refusal = second_look_state(context)->is_doubting && !is_too_early;
-    bool is_last_pass = second_look_state(context)->is_second_pass && !is_too_early;
+    bool believes_refusal = second_look_state(context)->is_doubting && !context->is_early;
     second_look_state(context)->is_doubting = false;
+    if (is_done(progress) && context->awaits_later_pass)
+        return begin_another_pass(context);
     if (run_seconds_left(&loop->run) < LEAST_SECONDS_LEFT)
         return progress;
 
@@ -92,12 +117,9 @@ struct progress with_second_look(struct context *context, step run_step)
         /* What the step concluded from the same reads, its warnings too, is no more to be trusted. */
         loop_restore(loop, before);
         second_look_state(context)->is_doubting = true;
-        return pause_and_look_again(context);
+        return pause_and_look_again(seconds_until_earlier_writes_show(context));
     }
-    if (is_done(progress) && needs_second_pass(context) && !is_last_pass) {
-        second_look_state(context)->is_second_pass = true;
-        loop_forget_all_but(loop, TEXTS(STACK_STATE, SECOND_LOOK_STATE));
-        return pause_and_look_again(context);
-    }
+    if (is_done(progress) && needs_another_pass(context))
+        return begin_another_pass(context);
     return progress;
 }

@@ -21,10 +21,12 @@ class Scenario:
     start: Action
     """Begins the operation whose calls are disturbed."""
     ends_in: str
-    """The stack's status without a fault. If that is a rollback, only the rollback is disturbed."""
+    """The stack's status without a fault. If that is an update's rollback, only the rollback is disturbed."""
     parameters: Json = field(default_factory=dict)
     """Of the foundation."""
     function_timeout: int | None = None
+    only_lags: bool = False
+    """Its calls are those of other scenarios, which try the other faults."""
 
     @property
     def name(self) -> str:
@@ -57,6 +59,16 @@ def rollback(subject: Subject, title: str, edit: Json) -> Scenario:
     return Scenario(subject, title, Site.apply, start, "UPDATE_ROLLBACK_COMPLETE")
 
 
+def undone_creation(subject: Subject) -> Scenario:
+    """The Create succeeds, a later resource fails, and the Delete follows at once."""
+    return replace(
+        creation(subject, "undo-create", {}),
+        arrange=lambda site: site.aws.cloudformation.fail_after(LOGICAL_ID),
+        ends_in="ROLLBACK_COMPLETE",
+        only_lags=True,
+    )
+
+
 def renaming(subject: Subject, edit: Json) -> Scenario:
     return replace(
         update(subject, "rename", edit),
@@ -68,6 +80,7 @@ def of_every_type(subject: Subject) -> Iterator[Scenario]:
     yield creation(subject, "create", {})
     yield update(subject, "update", subject.change)
     yield rollback(subject, "rollback", subject.change)
+    yield undone_creation(subject)
     yield deletion(subject, "delete", Site.apply)
     if not isinstance(subject.replacement, Inapplicable):
         yield update(subject, "replace", subject.replacement)

@@ -33,6 +33,8 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
     def choose(faults):
         if kinds := request.config.getoption("--sweep-kinds"):
             faults = [each for each in faults if each.kind in kinds.split(",")]
+        if SCENARIOS[name].only_lags:
+            faults = [each for each in faults if each.kind == "lag"]
         if not faults:
             pytest.skip("it has no such fault")
         if request.config.getoption("--full-sweep"):
@@ -69,7 +71,8 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         # Both looks of a rollback saw a picture from before the Update, and it took nothing back.
         ("BlueGreenListener-rollback", "lag", "DescribeListeners"),
         ("EcsDeploymentGroup-rollback", "lag", "GetDeploymentGroup"),
-        # A rollback dropped its claim before the rule that it should have removed could be seen.
+        # A rollback dropped its claim before what it should have removed could be seen.
+        ("TargetRegistration-undo-create", "lag", "DescribeTargetHealth"),
         ("TargetGroupAssociation-rollback", "lag", "DescribeRules"),
         # One call found what another did not know yet, or no longer knew.
         ("EcsDeployment-restore", "lag", "GetDeploymentTarget"),

@@ -64,6 +64,11 @@ static const char *earlier_group(const struct capacity_spec *spec)
     return text_or(spec->earlier_scaling_group, "");
 }
 
+void capacity_note_deployment(struct run *run)
+{
+    note_tasks_in_the_way(run, true);
+}
+
 bool capacity_may_be_owed(const struct capacity_spec *spec)
 {
     return *spec->scaling_group || *earlier_group(spec);

@@ -5,7 +5,6 @@
 #include "state.h"
 
 enum {
-    SECONDS_TO_SETTLE = 15,
     SECONDS_FOR_A_WRITE_TO_SHOW = 60
 };
 
@@ -147,7 +146,7 @@ struct progress ledger_confirm(const struct ledger *ledger)
 bool ledger_has_settled(const struct ledger *ledger)
 {
     long shown_at = larger_of(ledger->own.since, ledger_state(ledger->run)->shown_at);
-    return run_now(ledger->run) - shown_at >= SECONDS_TO_SETTLE;
+    return run_now(ledger->run) - shown_at >= SECONDS_FOR_A_CHANGE_TO_SHOW;
 }
 
 static const struct error *note_write(const struct ledger *ledger, const struct error *error)

@@ -1,5 +1,6 @@
 #include "bluegreen/capacity/repayment_choice.h"
 
+#include "bluegreen/capacity/repayment.h"
 #include "bluegreen/capacity/repayment_drain.h"
 #include "bluegreen/capacity/return_clashes.h"
 #include "services/auto_scaling.h"
@@ -23,6 +24,7 @@ static struct progress write_choice(const struct repayment *repayment, const cha
         if (error)
             return failed(error);
     }
+    repayment->state->unlisted_since = 0;
     loan.draining = instance_id;
     return look_again_unless(ledger_write(repayment->ledger, loan));
 }
@@ -103,6 +105,8 @@ struct progress choose_instance(void *subject)
         repayment->state->waiting_since = 0;
     repayment->state->leaving = leaving;
 
+    if (run_seconds_left(repayment->run) <= SECONDS_KEPT_FOR_CLOSING)
+        return keep_the_rest(repayment, "there was no time left");
     const cJSON *members = scaling_group_members(repayment->ledger->group);
     struct reply chosen = reply_of(NULL);
     if (has_members_to_spare(repayment, members) &&
@@ -110,10 +114,7 @@ struct progress choose_instance(void *subject)
         chosen = choose_instance_to_return(aws, &repayment->cluster, members);
     if (chosen.error)
         return failed(chosen.error);
-    if (!chosen.body || json_flag(chosen.body, "movesTasks"))
-        repayment->state->idle_since = 0;
-    else if (!repayment->state->idle_since)
-        repayment->state->idle_since = run_now(repayment->run);
+    note_tasks_in_the_way(repayment->run, !chosen.body || json_flag(chosen.body, "movesTasks"));
     if (!chosen.body)
         return await_a_candidate(repayment, members);
 

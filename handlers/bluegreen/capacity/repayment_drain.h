@@ -6,6 +6,8 @@
 
 #include "bluegreen/capacity/repayment_context.h"
 
+/* Nothing is terminated until 15 seconds after the first look that finds no running task in the way. */
+void note_tasks_in_the_way(struct run *run, bool any_runs);
 /* The phase. Done once the instance may be terminated. */
 CHECKED struct progress drain_instance(void *subject);
 /* To be called before the loan's tag stops naming an instance that stays. */

@@ -10,6 +10,7 @@
 #include "bluegreen/deploy/turn.h"
 #include "bluegreen/deploy/watch.h"
 #include "bluegreen/logins.h"
+#include "bluegreen/propagation.h"
 #include "phases.h"
 
 static bool is_to_be_created(const void *subject);
@@ -178,7 +179,7 @@ struct progress deploy_await_promotion(struct run *run, const struct pair *pair)
     struct watch_state *watch = watch_state(run);
     if (!*watch->new_group || !text_equal(watch->new_group, pair->idle))
         return done();
-    if (run_seconds_since(run, &watch->unpromoted_at) >= SECONDS_FOR_A_CHANGE_TO_SHOW)
+    if (!may_await_change(run, &watch->unpromoted_at))
         return done();
-    return again("the service to show deployment %s", watch->id);
+    return with_pause(again("the service to show deployment %s", watch->id), 1);
 }

@@ -133,8 +133,7 @@ struct progress stop_reverted(void *subject)
     if (!live)
         return confirm_that_it_is_not_live(deploy, json_first(reverted.body));
     /* The service was read before the history, and CodeDeploy may have put it right in between. */
-    if (deployment_has_failed(live) &&
-        run_seconds_since(deploy->run, &deploy->launch->still_live_at) < SECONDS_FOR_A_CHANGE_TO_SHOW)
+    if (deployment_has_failed(live) && may_await_change(deploy->run, &deploy->launch->still_live_at))
         return again("the service to show the rollback of %s", deployment_id(live));
     deploy->reverted = first_in_line(reverted.body, live);
     return done();

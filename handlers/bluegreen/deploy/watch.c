@@ -6,6 +6,7 @@
 #include "bluegreen/deploy/old_group.h"
 #include "bluegreen/deploy/pace.h"
 #include "bluegreen/deployment_control.h"
+#include "bluegreen/propagation.h"
 #include "services/target_group.h"
 
 enum {
@@ -46,27 +47,37 @@ static const cJSON *new_task_set(const struct watch_state *watch, const cJSON *s
     return json_find(json_get(service, "taskSets"), "externalId", watch->id);
 }
 
+/* The deployment may show its shift before its target or the service show its tasks. */
+static struct progress await_new_group(struct deploy *deploy)
+{
+    struct progress progress = await_steady(deploy->run, "the new tasks' target group", NULL);
+    if (!is_done(progress))
+        return progress;
+    return failed(
+        error_new("Deployment %s moved traffic to a target group that cannot be found.", deploy->watch->id));
+}
+
 /* The service has the last word: a finished deployment may no longer describe its task sets. */
-static const struct error *note_shift(struct deploy *deploy)
+static struct progress note_shift(struct deploy *deploy)
 {
     struct watch_state *watch = deploy->watch;
     struct reply service = service_describe(deploy->run->aws, watch->service);
     if (service.error)
-        return service.error;
+        return failed(service.error);
     const cJSON *task_set = new_task_set(watch, service.body);
     const char *reference =
         text_or(task_set_target_group(task_set), json_text(watch->green, "targetGroup.name"));
     struct reply group = target_group_describe(deploy->run->aws, reference);
     if (group.error)
-        return group.error;
+        return failed(group.error);
     if (!group.body)
-        return error_new("Deployment %s moved traffic to a target group that cannot be found.", watch->id);
+        return await_new_group(deploy);
     watch->new_group = json_text(group.body, "TargetGroupArn");
     watch->desired_count = json_int(service.body, "desiredCount");
     watch->is_behind_nlb = !text_starts_with(json_text(group.body, "Protocol"), "HTTP");
     watch->traffic_moved_at = run_now(deploy->run);
     pace_expect(deploy->run, watch->traffic_moved_at);
-    return NULL;
+    return done();
 }
 
 /* A canary or a linear configuration says when its last step will come, once the first has been taken. */
@@ -119,7 +130,7 @@ static struct progress look_for_shift(struct deploy *deploy)
     if (green_task_set(target.body))
         deploy->watch->green = green_task_set(target.body);
     if (deployment_has_moved_traffic(deploy->deployment, target.body))
-        return done_unless(note_shift(deploy));
+        return note_shift(deploy);
 
     const struct error *error = check_stopped_tasks(deploy);
     if (!error)

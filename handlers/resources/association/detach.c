@@ -214,8 +214,8 @@ static struct progress detach_group(struct detaching *detaching, const char *gro
     if (json_is_empty(held))
         return done();
     /* An entry that does not show yet would be left for good, with no claim to say whose it is. */
-    if (req->may_miss_reverted_writes)
-        return again("the listeners to show what is being rolled back");
+    if (request_may_miss_reverted_writes(req))
+        return done();
     error = claims_write(req->run, &claims, NULL, NULL, held);
     if (is_shared)
         return look_again_unless(error);

@@ -25,7 +25,7 @@ static struct progress delete_or_release(struct request *req, const struct owned
     if (!found.body)
         return done_unless(found.error);
     const char *arn = kind->arn_of(req, found.body);
-    struct reply tags = found_resource_tags(req->run, arn);
+    struct reply tags = tags_read_patiently(req->run, arn);
     if (tags.error && kind->is_gone(req, found.body, tags.error))
         return done();
     if (tags.error)

@@ -160,7 +160,7 @@ struct reply ownership_note_found(struct request *req, const char *arn, const cJ
 
 struct reply ownership_read(struct request *req, const char *arn)
 {
-    struct reply tags = found_resource_tags(req->run, arn);
+    struct reply tags = tags_read_patiently(req->run, arn);
     if (tags.error)
         return tags;
     return ownership_note_found(req, arn, tags.body);

@@ -147,6 +147,9 @@ static struct progress remove_targets(struct request *req)
     bool create_failed = !*group_in_id(req) && req->expects_cleanup;
     if (create_failed && !request_may_clear_remains(req))
         return done();
+    /* A target that does not show yet would be left for good, with no claim to say whose it is. */
+    if (request_may_miss_reverted_writes(req))
+        return done();
 
     struct group_targets group;
     const char *reference = text_or(group_in_id(req), json_text(req->properties, "TargetGroupArn"));

@@ -50,7 +50,7 @@ def list_stopped_tasks_late(aws):
     aws.gateway.inject("before", "ListTasks", always=True, run=set_lag)
 
 
-def test_it_is_not_lost_between_two_pages_of_the_cluster(aws):
+def test_a_drained_instance_is_not_lost_between_two_pages_of_the_cluster(aws):
     site = Releases(aws, EXAMPLE)
     departing = aws.cloud.ecs.add_instance(site.stack.ref("Cluster"))
     leave_a_loan(site)
@@ -69,7 +69,7 @@ def test_it_is_not_lost_between_two_pages_of_the_cluster(aws):
     assert_given_back(site, size=3)
 
 
-def test_one_that_has_really_left_the_cluster_is_not_waited_for_long(aws, site):
+def test_a_chosen_instance_that_has_really_left_the_cluster_is_not_waited_for_long(aws, site):
     leaving = another_empty_one(site)
     leave_a_loan(site, draining=leaving.ec2_id)
     del leaving.cluster.instances[leaving.arn]
@@ -89,13 +89,13 @@ def test_a_duplicate_that_overwrites_the_choice_leaves_none_draining(aws, site, 
     assert_given_back(site, size=3)
 
 
-def test_nor_does_one_that_closes_the_loan(aws, site):
+def test_a_duplicate_that_closes_the_loan_leaves_none_draining(aws, site):
     aws.gateway.inject("after", DRAIN, run=lambda _: group_of(site).tags.pop(loan_key(site)))
     give_back(site)
     assert_given_back(site, size=4)
 
 
-def test_one_that_another_loan_returns_too_is_left_draining(aws, site):
+def test_an_instance_that_another_loan_returns_too_is_left_draining(aws, site):
     contested = another_empty_one(site)
     contested.status = "DRAINING"
     leave_a_loan(site, draining=contested.ec2_id)
@@ -104,7 +104,7 @@ def test_one_that_another_loan_returns_too_is_left_draining(aws, site):
     assert (contested.status, group_of(site).settings["DesiredCapacity"]) == ("DRAINING", 3)
 
 
-def test_one_that_is_no_longer_owed_takes_tasks_again_though_a_late_read_shows_it_active(aws, site):
+def test_an_instance_that_stays_takes_tasks_again_though_a_late_read_shows_it_active(aws, site):
     def raise_the_base(_):
         leave_a_loan(site, draining=drained(site).ec2_id, base=4)
         aws.gateway.lag(10, "DescribeContainerInstances")
@@ -112,6 +112,25 @@ def test_one_that_is_no_longer_owed_takes_tasks_again_though_a_late_read_shows_i
     aws.gateway.remember()
     aws.gateway.inject("after", DRAIN, run=raise_the_base)
     give_back(site)
+    assert_given_back(site, size=4)
+
+
+@pytest.mark.parametrize("timeout", [20, 25])
+def test_an_instance_that_there_is_no_time_to_look_at_twice_takes_tasks_again(site, timeout):
+    assert site.update({"Deployment": {"ServiceTimeout": timeout}}) == "UPDATE_COMPLETE"
+    assert "there was no time" in site.attribute("Warnings")
+    assert_given_back(site, size=4)
+
+
+def test_an_instance_takes_tasks_again_when_the_deployment_group_goes_while_it_drains(aws, site):
+    group = {
+        "applicationName": site.stack.ref("Application"),
+        "deploymentGroupName": site.stack.ref("DeploymentGroup"),
+    }
+    aws.gateway.inject(
+        "after", DRAIN, run=lambda _: aws.cloud.call("codedeploy", "DeleteDeploymentGroup", **group)
+    )
+    site.update({"Deployment": {"Description": "unrelated"}})
     assert_given_back(site, size=4)
 
 
@@ -124,16 +143,21 @@ def test_a_late_read_does_not_hide_what_an_earlier_request_drained(aws, site):
     assert_given_back(site, size=3)
 
 
-def test_late_lists_of_tasks_do_not_end_one_that_has_just_been_told_to_stop(aws):
+@pytest.mark.parametrize("repays_first", [False, True])
+def test_late_lists_of_tasks_do_not_end_one_that_has_just_been_told_to_stop(aws, repays_first):
     """For a moment, such a task is in neither the list of running tasks nor that of stopped ones."""
     site = Releases(aws, EXAMPLE)
+    if repays_first:
+        resize(site, 3)
+        aws.cloud.settle()
+        leave_a_loan(site, draining=another_empty_one(site).ec2_id)
     list_stopped_tasks_late(aws)
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
     assert any(call.was_stale for call in aws.gateway.calls("ListTasks"))
     assert_given_back(site)
 
 
-def test_nor_one_that_the_draining_has_moved(aws):
+def test_late_lists_of_tasks_do_not_end_one_that_the_draining_has_moved(aws):
     site = Releases(aws, EXAMPLE, TaskMemory=450)
     group_of(site).settings["MinSize"] = 0
     leave_a_loan(site, base=1)
