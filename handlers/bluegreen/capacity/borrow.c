@@ -119,6 +119,18 @@ static struct progress record_loan(void *subject)
     return look_again_unless(error);
 }
 
+/* Keeping its place in the queue, it would take the instances that a later loan has borrowed. */
+static bool reserves_room_that_it_lacks(const void *subject)
+{
+    const struct borrowing *borrowing = subject;
+    return borrowing->ledger.own.reserved_percent > 0 && borrowing->share.to_add > 0;
+}
+
+static struct progress drop_reservation(void *subject)
+{
+    return look_again_unless(ledger_close(&((struct borrowing *)subject)->ledger));
+}
+
 static bool has_yet_to_settle(const void *subject)
 {
     const struct ledger *ledger = &((const struct borrowing *)subject)->ledger;
@@ -198,13 +210,14 @@ static struct progress await_instances(void *subject)
  */
 /* clang-format off */
 static const struct phase borrow_phases[] = {
-    {"finish-repayment",  finish_repayment,         was_being_repaid,   .starts_over = true},
-    {"reduce-loan",       reduce_loan,              is_beyond_max_size, .starts_over = true},
-    {"record-loan",       record_loan,              is_to_be_recorded,  .starts_over = true},
-    {"settle-loan",       await_simultaneous_loans, has_yet_to_settle,  .starts_over = true},
-    {"raise-capacity",    raise_capacity,           awaits_a_raise,     .starts_over = true},
-    {"await-other-loans", await_other_loans,        is_held_by_a_limit, .starts_over = true},
-    {"await-instances",   await_instances,          lacks_instances,    .starts_over = true},
+    {"finish-repayment",  finish_repayment,         was_being_repaid,            .starts_over = true},
+    {"reduce-loan",       reduce_loan,              is_beyond_max_size,          .starts_over = true},
+    {"record-loan",       record_loan,              is_to_be_recorded,           .starts_over = true},
+    {"drop-reservation",  drop_reservation,         reserves_room_that_it_lacks, .starts_over = true},
+    {"settle-loan",       await_simultaneous_loans, has_yet_to_settle,           .starts_over = true},
+    {"raise-capacity",    raise_capacity,           awaits_a_raise,              .starts_over = true},
+    {"await-other-loans", await_other_loans,        is_held_by_a_limit,          .starts_over = true},
+    {"await-instances",   await_instances,          lacks_instances,             .starts_over = true},
     {0},
 };
 /* clang-format on */

@@ -13,6 +13,7 @@ struct ledger_state {
     long written_at;
     long shown_at;          /* when that write was first seen */
     const char *terminated; /* the instance that this run has last given back */
+    long terminated_at;
 };
 
 static struct ledger_state *ledger_state(struct run *run)
@@ -22,6 +23,7 @@ static struct ledger_state *ledger_state(struct run *run)
         SAVED("writtenAt", struct ledger_state, written_at),
         SAVED("shownAt", struct ledger_state, shown_at),
         SAVED("terminated", struct ledger_state, terminated),
+        SAVED("terminatedAt", struct ledger_state, terminated_at),
         {0},
     };
     return run_state(run, (struct saved_struct){"ledger", sizeof(struct ledger_state), fields});
@@ -67,6 +69,17 @@ static bool shows_last_write(const struct ledger *ledger)
     state->overwritten = "";
     state->shown_at = run_now(ledger->run);
     return true;
+}
+
+/* A picture from before it has a desired capacity that is one too high, and so would the next loan's base be.
+ */
+static bool shows_last_termination(const struct ledger *ledger)
+{
+    struct ledger_state *state = ledger_state(ledger->run);
+    if (!*state->terminated ||
+        !json_find(scaling_group_members(ledger->group), "InstanceId", state->terminated))
+        return true;
+    return !run_may_wait(ledger->run, &state->terminated_at, SECONDS_FOR_A_WRITE_TO_SHOW);
 }
 
 static bool names_a_departed_instance(const struct ledger *ledger, const struct loan *loan)
@@ -128,6 +141,8 @@ struct progress ledger_read(struct run *run, const char *group_name, const char 
 
     if (!shows_last_write(ledger))
         return again("the tags of %s to show the loan", group_name);
+    if (!shows_last_termination(ledger))
+        return again("%s to show that an instance has been given back", group_name);
     deduct_returned_instances(ledger);
     return done();
 }
@@ -175,6 +190,7 @@ const struct error *ledger_close(const struct ledger *ledger)
 void ledger_note_terminated(const struct ledger *ledger, const char *instance_id)
 {
     ledger_state(ledger->run)->terminated = instance_id;
+    ledger_state(ledger->run)->terminated_at = run_now(ledger->run);
 }
 
 long ledger_desired_capacity(const struct ledger *ledger)

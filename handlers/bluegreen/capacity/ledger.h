@@ -29,7 +29,7 @@ struct ledger {
     for (const struct loan *each = (ledger)->others; (each) < (ledger)->others + (ledger)->other_count; \
          (each)++)
 
-/* Waits while AWS has yet to show this run's last write. */
+/* Waits while AWS has yet to show this run's last write of its tag, or its last termination. */
 CHECKED struct progress ledger_read(struct run *run, const char *group_name, const char *borrower,
                                     struct ledger *ledger);
 /* Done if nothing has changed since it was read. To be called just before the capacity is changed. */

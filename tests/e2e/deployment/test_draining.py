@@ -143,6 +143,16 @@ def test_a_late_read_does_not_hide_what_an_earlier_request_drained(aws, site):
     assert_given_back(site, size=3)
 
 
+def test_a_late_read_of_the_group_does_not_add_a_returned_instance_to_the_next_loans_base(aws):
+    site = Releases(aws, EXAMPLE, {"AutoScalingGroup": {"MaxSize": 6}})
+    resize(site, 3)
+    aws.cloud.settle()
+    leave_a_loan(site, draining=another_empty_one(site).ec2_id)
+    aws.gateway.lag(7, "DescribeAutoScalingGroups")
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert_given_back(site)
+
+
 @pytest.mark.parametrize("repays_first", [False, True])
 def test_late_lists_of_tasks_do_not_end_one_that_has_just_been_told_to_stop(aws, repays_first):
     """For a moment, such a task is in neither the list of running tasks nor that of stopped ones."""

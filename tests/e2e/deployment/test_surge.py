@@ -2,7 +2,15 @@
 
 import pytest
 
-from e2e.deployment.loans import EXAMPLE, assert_given_back, group_of, leave_a_loan, resize
+from e2e.deployment.loans import (
+    EXAMPLE,
+    assert_given_back,
+    group_of,
+    leave_a_loan,
+    loan_key,
+    resize,
+    tag_group,
+)
 from e2e.deployment.releases import Releases
 from localaws.errors import AwsError
 
@@ -190,17 +198,22 @@ def test_room_that_another_service_has_borrowed_is_not_counted_on(aws, own_loan)
         aws.clock.advance(60)
     resize(site, 4)
     aws.cloud.settle()
-    tag = {
-        "ResourceId": group_of(site).name,
-        "ResourceType": "auto-scaling-group",
-        "Key": "cfn-bluegreen:surge:other",
-    }
-    theirs = {"Value": f"{int(aws.clock.now())} 2 2", "PropagateAtLaunch": False}
-    aws.cloud.call("autoscaling", "CreateOrUpdateTags", Tags=[tag | theirs])
+    tag_group(site, loan_key(site, "other"), f"{int(aws.clock.now())} 2 2")
     returned = aws.clock.now() + 300
-    aws.clock.at(returned, lambda: aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag]))
+    aws.clock.at(returned, lambda: group_of(site).tags.pop(loan_key(site, "other")))
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
     assert aws.gateway.calls("SetDesiredCapacity", "CreateDeployment")[0].time >= returned
+
+
+def test_a_reservation_without_room_does_not_take_what_a_later_loan_has_borrowed(aws):
+    site = Releases(aws, EXAMPLE)
+    now, tags = int(aws.clock.now()), group_of(site).tags
+    tag_group(site, loan_key(site), f"{now - 10} 2 0 room=200")
+    tag_group(site, loan_key(site, "other"), f"{now} 2 2")
+    aws.clock.after(50, lambda: resize(site, 4))
+    aws.clock.at(now + 300, lambda: tags.pop(loan_key(site, "other")))
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert aws.gateway.calls("CreateDeployment")[0].time >= now + 300
 
 
 @pytest.mark.parametrize("seconds", [1, 100, 310])
