@@ -28,21 +28,31 @@ static struct second_look_state *second_look_state(struct context *context)
                      (struct saved_struct){SECOND_LOOK_STATE, sizeof(struct second_look_state), fields});
 }
 
-/* One of our own checks has said no, or AWS has not found something. */
-static bool is_refusal(struct progress progress)
+static bool is_not_found(const struct error *error)
 {
-    if (!error_has_kind(progress.error, ERROR_FINAL))
+    if (!error_has_kind(error, ERROR_FINAL))
         return false;
-    const char *code = progress.error->code;
-    return !*code || text_contains(code, "NotFound") || text_contains(code, "DoesNotExist");
+    return text_contains(error->code, "NotFound") || text_contains(error->code, "DoesNotExist");
+}
+
+/* One of our own checks has said no, or AWS has not found something. */
+static bool is_refusal(const struct error *error)
+{
+    return is_not_found(error) || (error_has_kind(error, ERROR_FINAL) && !*error->code);
+}
+
+/* The whole time for a change to show, less what has passed, as far as the deadline allows. */
+static long seconds_until_it_shows(const struct context *context, long passed)
+{
+    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - passed,
+                      run_seconds_left(&context->loop.run) - LEAST_SECONDS_LEFT);
 }
 
 /* Until every read shows what was written just before the request was sent. It is 0 or less from then on. */
 static long seconds_until_earlier_writes_show(struct context *context)
 {
     const struct loop *loop = &context->loop;
-    long age = (long)((loop_now(loop) - loop->schedule.started) / SECONDS(1));
-    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age, run_seconds_left(&loop->run) - LEAST_SECONDS_LEFT);
+    return seconds_until_it_shows(context, (long)((loop_now(loop) - loop->schedule.started) / SECONDS(1)));
 }
 
 static bool may_miss_reverted_writes(struct context *context)
@@ -105,18 +115,22 @@ struct progress with_second_look(struct context *context, step run_step)
     bool step_has_written = loop->aws.has_written;
     loop->aws.has_written = had_written || step_has_written;
 
-    bool believes_refusal = second_look_state(context)->is_doubting && !context->is_early;
+    bool was_doubting = second_look_state(context)->is_doubting;
+    bool believes_refusal = was_doubting && !context->is_early;
     second_look_state(context)->is_doubting = false;
     if (is_done(progress) && context->awaits_later_pass)
         return begin_another_pass(context);
     if (run_seconds_left(&loop->run) < LEAST_SECONDS_LEFT)
         return progress;
 
-    if (is_refusal(progress) && !believes_refusal && !step_has_written) {
+    if (is_refusal(progress.error) && !believes_refusal && !step_has_written) {
         run_note(&loop->run, "Not believed yet: %s", progress.error->message);
         /* What the step concluded from the same reads, its warnings too, is no more to be trusted. */
         loop_restore(loop, before);
         second_look_state(context)->is_doubting = true;
+        /* What is not found may be something that this request itself has just made. */
+        if (is_not_found(progress.error) && !was_doubting)
+            return pause_and_look_again(seconds_until_it_shows(context, 0));
         return pause_and_look_again(seconds_until_earlier_writes_show(context));
     }
     if (is_done(progress) && needs_another_pass(context))

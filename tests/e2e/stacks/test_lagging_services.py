@@ -2,10 +2,16 @@
 
 import pytest
 
-from contract.subjects import ASSOCIATION
+from contract.subjects import ASSOCIATION, SERVICE
 from e2e.deployment.releases import Releases
 
 LAG = 14
+
+
+def hold_up(aws, operation):
+    """Until the request is too old to have missed what came before it."""
+    throttling = aws.gateway.inject("throttle", operation, always=True)
+    aws.clock.after(LAG + 10, lambda: aws.gateway.faults.remove(throttling))
 
 
 @pytest.mark.parametrize(
@@ -16,6 +22,15 @@ def test_a_stack_is_created_though_what_it_has_just_made_does_not_show(aws, read
     aws.gateway.lag(LAG, read)
     assert Releases(aws).serving == {"web:1"}
     assert any(call.was_stale for call in aws.gateway.calls(read))
+
+
+def test_a_new_service_that_one_call_finds_and_another_does_not_is_waited_for(aws):
+    site = SERVICE.site(aws)
+    aws.slow_down()
+    hold_up(aws, "CreateService")
+    aws.gateway.lag(LAG, "ListTasks")
+    site.apply({"ServiceName": "new", "Deployment": None})
+    assert any(call.was_stale for call in aws.gateway.journal)
 
 
 def test_a_task_definition_that_does_not_show_yet_is_released(aws):
@@ -32,9 +47,10 @@ def test_a_deployment_that_has_ended_before_its_tasks_show_is_not_rolled_back(aw
         "CreateDeployment",
         run=lambda _: aws.gateway.lag(LAG, "DescribeServices", "GetDeploymentTarget"),
     )
-    aws.gateway.inject("before", "DescribeServices", run=lambda _: aws.clock.advance(20))
+    hold_up(aws, "CreateDeployment")
     aws.gateway.inject("after", "CreateDeployment", run=lambda _: aws.cloud.settle())
     assert (site.update(Image="web:2"), site.serving) == ("UPDATE_COMPLETE", {"web:2"})
+    assert "the new tasks' target group" in aws.function.log
 
 
 @pytest.mark.parametrize("timeout", [20, 25])
