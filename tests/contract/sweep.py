@@ -10,6 +10,7 @@ from typing import Literal
 from contract.other_writer import OtherWriter
 from contract.scenarios import Scenario
 from contract.site import LOGICAL_ID, Site
+from e2e.lagging_reads import LAG_SECONDS
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
@@ -29,8 +30,6 @@ DUPLICATES: tuple[Kind, ...] = ("in turn", "at once")
 ROUTE_WRITES = ("ModifyListener", "ModifyRule")
 STALE_SECONDS = 20
 """A stale reply misses the last change to it, if that is no older than this."""
-LAG_SECONDS = (2, 7, 14)
-"""The provider allows for 15."""
 STACK_HAS_FINISHED = re.compile(r"its stack is no longer waiting for it \(\w+_COMPLETE\)")
 VARYING = ("Id", "DeploymentId", "Warnings")
 

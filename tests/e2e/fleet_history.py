@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable
 
 from e2e.fleet import TASKS_OF_A_SERVICE, Fleet, path_condition
+from e2e.lagging_reads import let_lags_pass
 from e2e.routed_service import edited, forward, login
 from localaws.account import LocalAws
 from localaws.stack.template import Json
@@ -36,6 +37,7 @@ class FleetHistory:
 
     def play(self, step: Callable[["FleetHistory"], None]) -> None:
         self.log.append(step.__name__.replace("_", " "))
+        let_lags_pass(self.aws)
         step(self)
         self.aws.settle()
         self.aws.cloud.settle(self.aws.clock.advance)

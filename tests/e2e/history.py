@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+from e2e.lagging_reads import let_lags_pass
 from e2e.routed_service import ACTIONS, CANARY, edited, forward, login, ref, start_release
 from localaws.account import RELEASED_EXAMPLES, LocalAws
 from localaws.stack.template import Json, load_template
@@ -36,6 +37,7 @@ class History:
 
     def play(self, step: Callable[[Any], None]) -> None:
         self.log.append(step.__name__.replace("_", " "))
+        let_lags_pass(self.aws)
         step(self)
         self.aws.settle()
         self.aws.cloud.settle()
@@ -101,6 +103,7 @@ class History:
         deployment = start_release(self.aws, application, group, image, deploymentConfigName=config)
         if image not in self.aws.cloud.ecs.scheduler.image_faults:
             self.aws.cloud.settle()
+            let_lags_pass(self.aws)
             return deployment
         # Tasks that keep crashing never settle, and CodeDeploy gives up on them only after an hour.
         for _ in range(5):

@@ -4,6 +4,7 @@ import random
 
 from e2e.fleet import SURGE
 from e2e.fleet_history import STEPS, FleetHistory
+from e2e.lagging_reads import lag_in_every_fifth_history
 from e2e.test_histories import WORLDS
 
 STEPS_IN_A_HISTORY = 3
@@ -13,6 +14,7 @@ def test_no_history_drops_traffic_or_a_login_or_keeps_an_instance(make_aws, flee
     seed = fleet_history_seed
     aws = make_aws(WORLDS[seed % len(WORLDS)], provider_parameters=SURGE)
     chance = random.Random(seed)
+    lag_in_every_fifth_history(aws, seed)
     history = FleetHistory(aws, chance)
     try:
         for step in chance.choices(STEPS, k=STEPS_IN_A_HISTORY):

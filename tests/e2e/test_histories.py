@@ -4,6 +4,7 @@ import dataclasses
 import random
 
 from e2e.history import STEPS, History
+from e2e.lagging_reads import lag_in_every_fifth_history
 from e2e.service.history import STEPS as SERVICE_STEPS
 from e2e.service.history import ServiceHistory
 from localaws.switches import FLIPPED, USUAL
@@ -22,6 +23,7 @@ STACKS = [(History, STEPS), (ServiceHistory, SERVICE_STEPS)]
 def test_no_history_drops_traffic_blocks_a_deployment_or_leaves_anything(make_aws, history_seed):
     aws, chance = make_aws(WORLDS[history_seed % len(WORLDS)]), random.Random(history_seed)
     kind, possible_steps = STACKS[history_seed // len(WORLDS) % len(STACKS)]
+    lag_in_every_fifth_history(aws, history_seed)
     history = kind(aws, chance)
     try:
         for step in chance.choices(possible_steps, k=STEPS_IN_A_HISTORY):

@@ -127,6 +127,13 @@ class Gateway:
         for operation in operations:
             self._staleness.set_lag(operation, seconds)
 
+    def can_lag(self, service: str, operation: str) -> bool:
+        return self._staleness.can_answer_late(service, operation)
+
+    @property
+    def has_lags(self) -> bool:
+        return any(self._staleness.lags.values())
+
     def limit_rates(self, rates: Mapping[str, Rate] = ASSUMED_RATES) -> None:
         """Throttles the provider's calls beyond these rates, starting with full buckets. {} ends that."""
         self._rate_limits = RateLimits(rates, self.cloud.now())

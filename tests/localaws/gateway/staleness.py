@@ -29,11 +29,11 @@ class Outcome:
 class Staleness:
     def __init__(self, cloud: Cloud) -> None:
         self._cloud = cloud
-        self._lags: dict[str, float] = {}
+        self.lags: dict[str, float] = {}
 
     def prepare(self, operation: str | None, seconds: float = math.inf) -> None:
         """Starts keeping the past of the services that have this read, or of all."""
-        services = [name for name in self._cloud.models if self._can_answer_late(name, operation)]
+        services = [name for name in self._cloud.models if self.can_answer_late(name, operation)]
         if not services:
             raise ValueError(f"{operation} is not a read that the local AWS serves")
         with self._cloud.lock:
@@ -42,11 +42,11 @@ class Staleness:
 
     def set_lag(self, operation: str, seconds: float) -> None:
         self.prepare(operation, seconds)
-        self._lags[operation] = seconds
+        self.lags[operation] = seconds
 
     def perform(self, call: Call, fault: Fault | None) -> Json:
         """Runs one of the provider's calls, under the cloud's lock."""
-        lag = self._lags.get(call.operation)
+        lag = self.lags.get(call.operation)
         if call.is_write or not (fault or lag):
             return self._cloud.perform(call.service, call.operation, call.params)
         timeline = self._cloud.past.timeline(call.service)
@@ -62,7 +62,7 @@ class Staleness:
             raise AwsError(*answer.error)
         return answer.reply
 
-    def _can_answer_late(self, service: str, operation: str | None) -> bool:
+    def can_answer_late(self, service: str, operation: str | None) -> bool:
         model = self._cloud.models[service]
         if service not in LINKED_SERVICES and not hasattr(model, "picture"):
             return False
