@@ -41,7 +41,7 @@ class Play(Stage):
             if re.search(wait, saved["WaitingFor"]) and ("Failure" in saved) == undoing and when():
                 return
             waits.append(saved["WaitingFor"])
-            if saved["WaitingFor"].startswith("AWS to show any recent change"):
+            if re.match(r"AWS to show any recent change|instance \S+ to drain", saved["WaitingFor"]):
                 self.clock.advance(5)  # An invocation of one step has no time for the pause.
             # A chain is limited to a few invocations, and this one uses one for every step.
             self._relay.step(saved | {"Hop": 1})

@@ -261,7 +261,12 @@ static struct progress secure_with_group(struct run *run, const struct capacity_
     if (!borrowing.ledger.group)
         return failed(
             error_new("%s Auto Scaling group %s does not exist.", room_shortfall(room), spec->scaling_group));
-    borrowing.share = share_count(&borrowing.ledger, room, !borrow_state(run)->has_recorded_loan);
+    /* An earlier run may have drained it a moment ago, though it is still read as ACTIVE. */
+    struct room usable = *room;
+    if (*borrowing.ledger.own.draining)
+        usable = room_without(room, borrowing.ledger.own.draining);
+    borrowing.room = &usable;
+    borrowing.share = share_count(&borrowing.ledger, &usable, !borrow_state(run)->has_recorded_loan);
     return phases_run(run, &borrow_table, &borrowing);
 }
 

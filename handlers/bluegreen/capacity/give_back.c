@@ -50,7 +50,11 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 
+    /* The request may only have misjudged its stack, and then has to begin again. */
+    if (error_has_kind(progress.error, ERROR_CANCELLED))
+        return progress;
     if (progress.error && !error_calls_for_another_look(progress.error)) {
+        reactivate_on_giving_up(run);
         run_warn(run, "Instances borrowed from %s may not have been given back; %s. %s", scaling_group,
                  outlook(spec, scaling_group), progress.error->message);
         return done();
@@ -62,11 +66,6 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
 static const char *earlier_group(const struct capacity_spec *spec)
 {
     return text_or(spec->earlier_scaling_group, "");
-}
-
-void capacity_note_deployment(struct run *run)
-{
-    note_tasks_in_the_way(run, true);
 }
 
 bool capacity_may_be_owed(const struct capacity_spec *spec)

@@ -5,6 +5,7 @@
 #include "state.h"
 
 enum {
+    /* Longer than for other changes: this run knows what to expect, and stops waiting once it shows. */
     SECONDS_FOR_A_WRITE_TO_SHOW = 60
 };
 
@@ -71,8 +72,7 @@ static bool shows_last_write(const struct ledger *ledger)
     return true;
 }
 
-/* A picture from before it has a desired capacity that is one too high, and so would the next loan's base be.
- */
+/* In an older picture the desired capacity is one too high, which would go into the next loan's base. */
 static bool shows_last_termination(const struct ledger *ledger)
 {
     struct ledger_state *state = ledger_state(ledger->run);

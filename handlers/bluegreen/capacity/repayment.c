@@ -3,6 +3,7 @@
 #include "bluegreen/capacity/repayment_choice.h"
 #include "bluegreen/capacity/repayment_drain.h"
 #include "bluegreen/capacity/return_clashes.h"
+#include "bluegreen/propagation.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
@@ -94,13 +95,26 @@ static struct progress terminate_instance(void *subject)
     return keep_the_rest(repayment, error->message);
 }
 
+static bool seems_never_raised(const void *subject)
+{
+    const struct repayment *repayment = subject;
+    return repayment->ledger->own.owed > 0 && instances_to_return(repayment->ledger) <= 0;
+}
+
+/* A request that was cancelled or killed may have raised the capacity only moments ago. */
+static struct progress await_late_raise(void *subject)
+{
+    const struct ledger *ledger = ((struct repayment *)subject)->ledger;
+    return await_steady(ledger->run, text_format("the desired capacity of %s", ledger->group_name),
+                        json_get(ledger->group, "DesiredCapacity"));
+}
+
 static struct progress close_loan(void *subject)
 {
     struct repayment *repayment = subject;
     const struct error *error = reactivate_chosen_instance(repayment);
     if (error)
         return failed(error);
-    repayment->state->idle_since = 0;
     if (instances_to_return(repayment->ledger) > 0)
         run_warn(repayment->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
                  text_count(instances_to_return(repayment->ledger), "borrowed instance"),
@@ -118,6 +132,7 @@ static const struct phase repayment_phases[] = {
     {"settle-choice",      await_simultaneous_choices, may_yet_clash,          .starts_over = true},
     {"drain-instance",     drain_instance,             has_more_to_return,     .starts_over = true},
     {"terminate-instance", terminate_instance,         has_more_to_return,     .starts_over = true},
+    {"await-late-raise",   await_late_raise,           seems_never_raised,     .starts_over = true},
     {"close-loan",         close_loan,                 NULL,                   .starts_over = true},
     {0},
 };

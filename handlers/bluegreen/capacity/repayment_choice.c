@@ -114,7 +114,6 @@ struct progress choose_instance(void *subject)
         chosen = choose_instance_to_return(aws, &repayment->cluster, members);
     if (chosen.error)
         return failed(chosen.error);
-    note_tasks_in_the_way(repayment->run, !chosen.body || json_flag(chosen.body, "movesTasks"));
     if (!chosen.body)
         return await_a_candidate(repayment, members);
 

@@ -14,6 +14,7 @@ struct repayment_state *repayment_state(struct run *run)
         SAVED("movesTasks", struct repayment_state, moves_tasks),
         SAVED("unlistedSince", struct repayment_state, unlisted_since),
         SAVED("drained", struct repayment_state, drained),
+        SAVED("idle", struct repayment_state, idle),
         SAVED("idleSince", struct repayment_state, idle_since),
         SAVED("returned", struct repayment_state, returned),
         {0},

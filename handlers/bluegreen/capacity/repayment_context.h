@@ -17,8 +17,9 @@ struct repayment_state {
     bool moves_tasks;     /* draining the chosen instance needs room on the others */
     long unlisted_since;  /* when the cluster was first seen without the chosen instance */
     const cJSON *drained; /* the id, arn and cluster of the instance that this run has set to DRAINING */
-    long idle_since; /* the first look to find no running task in the way, since the last that found one */
-    long returned;   /* instances that an earlier release terminated, and left on the tag */
+    const char *idle;     /* the draining instance that was last seen to run no task */
+    long idle_since;
+    long returned; /* instances that an earlier release terminated, and left on the tag */
 };
 
 struct repayment {

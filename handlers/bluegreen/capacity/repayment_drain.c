@@ -6,25 +6,33 @@
 
 static struct progress begin_draining(struct repayment *repayment, const cJSON *instance)
 {
+    struct repayment_state *state = repayment->state;
     const char *cluster = repayment->cluster.service_ref.cluster;
-    repayment->state->drained =
-        json_of("id", json_text(instance, "id"), "arn", json_text(instance, "arn"), "cluster", cluster);
-    return look_again_unless(instance_set_status(repayment->run->aws, cluster, instance, "DRAINING"));
+    const char *id = json_text(instance, "id");
+    bool is_repeated = json_is(state->drained, "id", id);
+    const struct error *error = instance_set_status(repayment->run->aws, cluster, instance, "DRAINING");
+    if (error_is_lasting(error))
+        return failed(error);
+    state->drained = json_of("id", id, "arn", json_text(instance, "arn"), "cluster", cluster);
+    state->idle = "";
+    if (!error && is_repeated)
+        return again("instance %s to drain", id);
+    return look_again_unless(error);
 }
 
-void note_tasks_in_the_way(struct run *run, bool any_runs)
+/*
+ * One look is not enough. It may miss a task that was placed just before the draining began, or one that has
+ * left the list of running tasks and is not yet in that of stopped ones.
+ */
+static bool has_long_been_idle(struct repayment *repayment, long running)
 {
-    struct repayment_state *state = repayment_state(run);
-    if (any_runs)
+    struct repayment_state *state = repayment->state;
+    const char *id = repayment->ledger->own.draining;
+    if (running > 0 || !text_equal(state->idle, id))
         state->idle_since = 0;
-    else if (!state->idle_since)
-        state->idle_since = run_now(run);
-}
-
-/* A task that has just been told to stop may have left one list of tasks, and not yet be in the other. */
-static bool may_hide_a_stopping_task(const struct repayment *repayment)
-{
-    return run_now(repayment->run) - repayment->state->idle_since < SECONDS_FOR_A_CHANGE_TO_SHOW;
+    state->idle = id;
+    return running == 0 &&
+           run_seconds_since(repayment->run, &state->idle_since) >= SECONDS_FOR_A_CHANGE_TO_SHOW;
 }
 
 struct progress drain_instance(void *subject)
@@ -39,9 +47,8 @@ struct progress drain_instance(void *subject)
     if (error)
         return failed(error);
     long running = occupancy_running(&tasks);
-    note_tasks_in_the_way(repayment->run, running > 0);
     bool looks_empty = running + tasks.stopping == 0;
-    if (looks_empty && !may_hide_a_stopping_task(repayment))
+    if (has_long_been_idle(repayment, running) && looks_empty)
         return done();
 
     const char *id = repayment->ledger->own.draining;
@@ -53,6 +60,11 @@ struct progress drain_instance(void *subject)
     return keep_the_rest(repayment, text_format("%s did not drain in time", id));
 }
 
+static void warn_of_draining(struct run *run, const char *id, const struct error *error)
+{
+    run_warn(run, "Instance %s may have been left DRAINING. %s", id, error->message);
+}
+
 /* It writes even if the instance was read as ACTIVE, which may be a picture from before the draining. */
 static const struct error *reactivate(const struct ledger *ledger, const char *cluster, const cJSON *instance)
 {
@@ -62,7 +74,7 @@ static const struct error *reactivate(const struct ledger *ledger, const char *c
     const struct error *error = instance_set_status(ledger->run->aws, cluster, instance, "ACTIVE");
     /* ECS may refuse for an instance that has left the cluster, which is no reason to keep the others. */
     if (error_has_kind(error, ERROR_FINAL))
-        run_warn(ledger->run, "Instance %s may have been left DRAINING. %s", id, error->message);
+        warn_of_draining(ledger->run, id, error);
     else if (error)
         return error;
 
@@ -92,4 +104,16 @@ const struct error *reactivate_forgotten_instance(const struct ledger *ledger)
     if (!json_find(scaling_group_members(ledger->group), "InstanceId", id))
         return NULL;
     return reactivate(ledger, json_text(drained, "cluster"), drained);
+}
+
+void reactivate_on_giving_up(struct run *run)
+{
+    struct repayment_state *state = repayment_state(run);
+    if (!state->drained)
+        return;
+    const struct error *error =
+        instance_set_status(run->aws, json_text(state->drained, "cluster"), state->drained, "ACTIVE");
+    if (error)
+        warn_of_draining(run, json_text(state->drained, "id"), error);
+    state->drained = NULL;
 }

@@ -1,7 +1,6 @@
 #include "bluegreen/deploy/context.h"
 
 #include "bluegreen/capacity/borrow.h"
-#include "bluegreen/capacity/give_back.h"
 #include "bluegreen/deployment_control.h"
 #include "bluegreen/logins.h"
 #include "state.h"
@@ -57,7 +56,6 @@ struct deploy deploy_begin_step(struct run *run, const struct deploy_spec *spec)
 void deploy_watch(struct deploy *deploy, const char *id)
 {
     const struct deploy_target *target = &deploy->target;
-    capacity_note_deployment(deploy->run);
     deploy->watch->id = id;
     deploy->watch->service = target->pair.service_ref;
     deploy->watch->listener = group_production_listener(target->group);

@@ -164,7 +164,9 @@ def update_finds_no_free_instance(play: Play) -> None:
 def update_has_given_everything_back(play: Play) -> None:
     leave_a_loan(play)
     play.gateway.inject("after", "DeleteTags", run=lambda _: play.obstruct("throttle", "DescribeServices"))
-    play.swap_at(play.update(UNRELATED), "^AWS to answer$")
+    play.start(play.update(UNRELATED))
+    play.run_to("^AWS to answer$|to drain$", when=lambda: play.gateway.calls("DeleteTags"))
+    play.swap()
     play.mend()
 
 

@@ -2,7 +2,15 @@
 
 import pytest
 
-from e2e.deployment.loans import EXAMPLE, assert_given_back, group_of, leave_a_loan, loan_key, resize
+from e2e.deployment.loans import (
+    EXAMPLE,
+    assert_given_back,
+    group_of,
+    leave_a_loan,
+    loan_key,
+    resize,
+    tag_group,
+)
 from e2e.deployment.releases import Releases
 
 DRAIN = "UpdateContainerInstancesState"
@@ -131,7 +139,35 @@ def test_an_instance_takes_tasks_again_when_the_deployment_group_goes_while_it_d
         "after", DRAIN, run=lambda _: aws.cloud.call("codedeploy", "DeleteDeploymentGroup", **group)
     )
     site.update({"Deployment": {"Description": "unrelated"}})
+    assert site.stack.status == "UPDATE_ROLLBACK_COMPLETE" and "does not exist" in site.reason
     assert_given_back(site, size=4)
+
+
+def test_an_instance_takes_tasks_again_when_an_error_ends_the_repayment(aws, site):
+    aws.gateway.inject("after", DRAIN, run=lambda _: aws.gateway.inject("deny", "ListTasks", always=True))
+    give_back(site)
+    assert "may not have been given back" in site.attribute("Warnings")
+    assert {each.status for each in instances(site)} == {"ACTIVE"}
+
+
+def test_a_late_list_does_not_end_a_task_that_was_placed_just_before_the_draining(aws):
+    site = Releases(aws, EXAMPLE)
+    tag_group(site, loan_key(site), f"{int(aws.clock.now())} 2 2")
+    resize(site, 4)
+    aws.cloud.settle()
+    job = [{"name": "job", "image": "job:1", "memory": 1500}]
+    aws.cloud.call("ecs", "RegisterTaskDefinition", family="job", containerDefinitions=job)
+    aws.gateway.lag(5, "ListTasks")
+
+    def run_job(_):
+        aws.cloud.call(
+            "ecs", "RunTask", cluster=site.stack.ref("Cluster"), taskDefinition="job:1", launchType="EC2"
+        )
+
+    aws.gateway.inject("before", DRAIN, nth=2, run=run_job)
+    give_back(site)
+    assert "did not drain in time" in site.attribute("Warnings")
+    assert_given_back(site, size=3)
 
 
 def test_a_late_read_does_not_hide_what_an_earlier_request_drained(aws, site):
@@ -150,6 +186,7 @@ def test_a_late_read_of_the_group_does_not_add_a_returned_instance_to_the_next_l
     leave_a_loan(site, draining=another_empty_one(site).ec2_id)
     aws.gateway.lag(7, "DescribeAutoScalingGroups")
     assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert any(call.was_stale for call in aws.gateway.journal)
     assert_given_back(site)
 
 
