@@ -90,10 +90,10 @@ bool request_may_clear_remains(struct request *req);
 /* Asked by a Delete: whether it takes back a Create, rather than removing a resource that was in use. */
 bool request_reverts_create(struct request *req);
 /*
- * Whether this request takes writes back, and this step's reads may be from before them. If so, a step that
- * is done is run again when they must show, so it can leave until then whatever would be hard to take back.
+ * For work that must not rest on an old read. True while this request takes back writes that its reads may
+ * not show yet. The request then cannot end in this step, so a step that puts work off has to ask each time.
  */
-bool request_may_miss_reverted_writes(struct request *req);
+bool request_defer_if_early(struct request *req);
 /* Asked by a Delete: whether its whole stack is being deleted. */
 bool request_ends_stack(struct request *req);
 /*

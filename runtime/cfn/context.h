@@ -12,9 +12,9 @@ struct context {
     const struct invocation *invocation;
     const struct event *event;
     const char *stack_id;
-    bool may_not_give_up;   /* set in this step by rollback_must_finish */
-    bool is_early;          /* this step's reads may miss what was written just before the request was sent */
-    bool awaits_later_pass; /* set in this step by request_may_miss_reverted_writes */
+    bool may_not_give_up; /* set in this step by rollback_must_finish */
+    bool is_early;        /* this step's reads may miss what was written before the request began */
+    bool has_deferred;    /* set in this step by request_defer_if_early */
 
     /* From done_with. */
     const char *id;

@@ -14,6 +14,7 @@ enum {
 
 struct second_look_state {
     bool is_doubting; /* the last step's refusal has not been believed yet */
+    long doubted_at;
     bool is_second_pass;
 };
 
@@ -21,6 +22,7 @@ static struct second_look_state *second_look_state(struct context *context)
 {
     static const struct saved_field fields[] = {
         SAVED("doubting", struct second_look_state, is_doubting),
+        SAVED("doubtedAt", struct second_look_state, doubted_at),
         SAVED("secondPass", struct second_look_state, is_second_pass),
         {0},
     };
@@ -41,36 +43,64 @@ static bool is_refusal(const struct error *error)
     return is_not_found(error) || (error_has_kind(error, ERROR_FINAL) && !*error->code);
 }
 
-/* The whole time for a change to show, less what has passed, as far as the deadline allows. */
-static long seconds_until_it_shows(const struct context *context, long passed)
+/* Until every read shows a change of that age, as far as the deadline allows. It is 0 or less from then on.
+ */
+static long seconds_until_it_shows(const struct context *context, long age)
 {
-    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - passed,
+    return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age,
                       run_seconds_left(&context->loop.run) - LEAST_SECONDS_LEFT);
 }
 
-/* Until every read shows what was written just before the request was sent. It is 0 or less from then on. */
 static long seconds_until_earlier_writes_show(struct context *context)
 {
-    const struct loop *loop = &context->loop;
-    return seconds_until_it_shows(context, (long)((loop_now(loop) - loop->schedule.started) / SECONDS(1)));
+    return seconds_until_it_shows(context, stack_phase_age(context));
 }
 
 static bool may_miss_reverted_writes(struct context *context)
 {
     if (!context->is_early || context->request.old_were_invalid)
         return false;
-    enum stack_phase phase = stack_phase_behind_delete(context);
-    /* A stack that cannot be read may be too new to be found, and rolling back already. */
-    if (phase == STACK_UNKNOWN || phase == STACK_OUT_OF_REACH)
-        return context->request.type == REQUEST_DELETE && context->event->source == EVENT_CLOUDFORMATION;
-    return phase == STACK_ROLLING_BACK;
+    return stack_phase_behind_delete(context) == STACK_ROLLING_BACK;
 }
 
-bool request_may_miss_reverted_writes(struct request *req)
+bool request_defer_if_early(struct request *req)
 {
     struct context *context = context_of(req);
-    context->awaits_later_pass = may_miss_reverted_writes(context);
-    return context->awaits_later_pass;
+    context->has_deferred = may_miss_reverted_writes(context);
+    return context->has_deferred;
+}
+
+static struct progress look_again_in(long seconds)
+{
+    return with_pause(again("a second look, since AWS may answer with an old picture"),
+                      larger_of(PAUSE_SECONDS, seconds));
+}
+
+/* For how much longer a refusal that has been seen before may come from an old picture. */
+static long seconds_of_doubt(struct context *context, const struct error *refusal)
+{
+    /* What is not found may be something that this request itself has just made. */
+    if (is_not_found(refusal))
+        return seconds_until_it_shows(context,
+                                      run_now(&context->loop.run) - second_look_state(context)->doubted_at);
+    if (context->is_early)
+        return larger_of(seconds_until_earlier_writes_show(context), 1);
+    return 0;
+}
+
+/* `before` is the state before the step. What it concluded from the same reads, its warnings too, is dropped.
+ */
+static struct progress doubt(struct context *context, const struct error *refusal, const cJSON *before)
+{
+    struct loop *loop = &context->loop;
+    loop_restore(loop, before);
+    struct second_look_state *state = second_look_state(context);
+    if (state->is_doubting)
+        return look_again_in(seconds_of_doubt(context, refusal));
+    run_note(&loop->run, "Not believed yet: %s", refusal->message);
+    state->is_doubting = true;
+    state->doubted_at = run_now(&loop->run);
+    return look_again_in(PAUSE_SECONDS);
 }
 
 /*
@@ -85,19 +115,15 @@ static bool needs_another_pass(struct context *context)
     return !second_look_state(context)->is_second_pass || may_miss_reverted_writes(context);
 }
 
-static struct progress pause_and_look_again(long least_seconds)
-{
-    return with_pause(again("a second look, since AWS may answer with an old picture"),
-                      larger_of(PAUSE_SECONDS, least_seconds));
-}
-
+/* The second pass comes soon, since most lags are short. A third waits for the longest. */
 static struct progress begin_another_pass(struct context *context)
 {
+    bool was_second_pass = second_look_state(context)->is_second_pass;
     second_look_state(context)->is_second_pass = true;
     loop_forget_all_but(&context->loop, TEXTS(STACK_STATE, SECOND_LOOK_STATE));
-    if (may_miss_reverted_writes(context))
-        return pause_and_look_again(seconds_until_earlier_writes_show(context));
-    return pause_and_look_again(PAUSE_SECONDS);
+    if (was_second_pass)
+        return look_again_in(seconds_until_earlier_writes_show(context));
+    return look_again_in(PAUSE_SECONDS);
 }
 
 struct progress with_second_look(struct context *context, step run_step)
@@ -107,7 +133,7 @@ struct progress with_second_look(struct context *context, step run_step)
         return run_step(&context->request);
 
     context->is_early = seconds_until_earlier_writes_show(context) > 0;
-    context->awaits_later_pass = false;
+    context->has_deferred = false;
     const cJSON *before = loop_save(loop);
     bool had_written = loop->aws.has_written;
     loop->aws.has_written = false;
@@ -115,25 +141,15 @@ struct progress with_second_look(struct context *context, step run_step)
     bool step_has_written = loop->aws.has_written;
     loop->aws.has_written = had_written || step_has_written;
 
-    bool was_doubting = second_look_state(context)->is_doubting;
-    bool believes_refusal = was_doubting && !context->is_early;
-    second_look_state(context)->is_doubting = false;
-    if (is_done(progress) && context->awaits_later_pass)
-        return begin_another_pass(context);
-    if (run_seconds_left(&loop->run) < LEAST_SECONDS_LEFT)
-        return progress;
-
-    if (is_refusal(progress.error) && !believes_refusal && !step_has_written) {
-        run_note(&loop->run, "Not believed yet: %s", progress.error->message);
-        /* What the step concluded from the same reads, its warnings too, is no more to be trusted. */
-        loop_restore(loop, before);
-        second_look_state(context)->is_doubting = true;
-        /* What is not found may be something that this request itself has just made. */
-        if (is_not_found(progress.error) && !was_doubting)
-            return pause_and_look_again(seconds_until_it_shows(context, 0));
-        return pause_and_look_again(seconds_until_earlier_writes_show(context));
+    bool has_time = run_seconds_left(&loop->run) >= LEAST_SECONDS_LEFT;
+    if (has_time && is_refusal(progress.error) && !step_has_written) {
+        if (!second_look_state(context)->is_doubting || seconds_of_doubt(context, progress.error) > 0)
+            return doubt(context, progress.error, before);
     }
-    if (is_done(progress) && needs_another_pass(context))
+    second_look_state(context)->is_doubting = false;
+    if (context->has_deferred && error_is_lasting(progress.error))
+        return look_again_in(seconds_until_earlier_writes_show(context));
+    if (is_done(progress) && (context->has_deferred || (has_time && needs_another_pass(context))))
         return begin_another_pass(context);
     return progress;
 }

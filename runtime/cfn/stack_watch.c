@@ -16,7 +16,8 @@ struct stack_state {
     const char *updated;                /* its LastUpdatedTime when the request began */
     const cJSON *newest;                /* the newest picture so far */
     millis first_read;
-    millis checked; /* when it was last read */
+    millis known_since; /* when the present phase was made out */
+    millis checked;     /* when it was last read */
 };
 
 static struct stack_state *stack_state(struct context *context)
@@ -32,6 +33,7 @@ static struct stack_state *stack_state(struct context *context)
         SAVED("updated", struct stack_state, updated),
         SAVED("newest", struct stack_state, newest),
         SAVED("firstRead", struct stack_state, first_read),
+        SAVED("knownSince", struct stack_state, known_since),
         SAVED("checked", struct stack_state, checked),
         {0},
     };
@@ -42,6 +44,15 @@ static struct stack_state *stack_state(struct context *context)
 enum stack_phase stack_phase(struct context *context)
 {
     return stack_state(context)->phase;
+}
+
+long stack_phase_age(struct context *context)
+{
+    /* A hand-over from an earlier release has only the time at which the request began. */
+    millis since = stack_state(context)->known_since;
+    if (!since)
+        since = context->loop.schedule.started;
+    return (long)((loop_now(&context->loop) - since) / SECONDS(1));
 }
 
 /* The newest picture that there is after one more read. */
@@ -90,13 +101,20 @@ static bool is_hidden(const struct error *error)
 }
 
 /* A role may be changing, and a new stack may not be found yet. */
+static millis patience_with(const struct context *context, const struct error *refusal)
+{
+    if (error_has_kind(refusal, ERROR_DENIED) || !context->event->issued)
+        return PATIENCE;
+    return first_patience(context);
+}
+
 static struct reply read_stack_patiently(struct context *context)
 {
     millis began = loop_now(&context->loop);
     struct reply stack = read_stack(context);
     if (is_in_another_account(context))
         return stack;
-    while (is_hidden(stack.error) && pause_to_read_again(context, began, PATIENCE))
+    while (is_hidden(stack.error) && pause_to_read_again(context, began, patience_with(context, stack.error)))
         stack = read_stack(context);
     return stack;
 }
@@ -178,11 +196,12 @@ static const struct error *read_first_phase(struct context *context)
 
 const struct error *stack_watch_begin(struct context *context)
 {
-    const struct stack_state *state = stack_state(context);
+    struct stack_state *state = stack_state(context);
     if (state->phase == STACK_UNREAD) {
         const struct error *error = read_first_phase(context);
         if (error)
             return error;
+        state->known_since = loop_now(&context->loop);
     }
     struct request *req = &context->request;
     req->is_rollback = req->type == REQUEST_UPDATE && state->phase == STACK_ROLLING_BACK;
@@ -269,9 +288,15 @@ const struct error *stack_watch_check(struct context *context, millis max_age)
                     status));
 }
 
+static bool was_misjudged(const struct stack_state *state)
+{
+    return state->latest_phase != STACK_UNREAD && state->latest_phase != STACK_NOT_WAITING;
+}
+
 const struct error *stack_watch_confirm(struct context *context)
 {
-    if (!stack_state(context)->rests_on_one_read)
+    const struct stack_state *state = stack_state(context);
+    if (!state->rests_on_one_read && !was_misjudged(state))
         return NULL;
     return stack_watch_check(context, 0);
 }
@@ -289,11 +314,12 @@ bool stack_watch_allows_undo(struct context *context)
 bool stack_watch_correct(struct context *context)
 {
     struct stack_state *state = stack_state(context);
-    if (state->latest_phase == STACK_UNREAD || state->latest_phase == STACK_NOT_WAITING)
+    if (!was_misjudged(state))
         return false;
     state->phase = state->latest_phase;
     state->latest_phase = STACK_UNREAD;
     state->updated = json_text(state->newest, "LastUpdatedTime");
+    state->known_since = loop_now(&context->loop);
     state->was_corrected = true;
     return true;
 }

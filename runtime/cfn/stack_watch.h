@@ -12,14 +12,20 @@
 
 /* The phase under which the request is being carried out. */
 enum stack_phase stack_phase(struct context *context);
-/* For a Delete: the same, but STACK_ROLLING_BACK if the stack's deletion takes back a Create. */
+/*
+ * Seconds since that was made out. A request that the stack has cancelled learns of it no later, and may
+ * write until then.
+ */
+long stack_phase_age(struct context *context);
+/* For a Delete: the phase, but STACK_ROLLING_BACK if the stack's deletion takes back a Create. */
 enum stack_phase stack_phase_behind_delete(struct context *context);
 /* Sets the request's `is_rollback`, `operation` and `stack_tags`, reading the stack if that has not been
  * done. */
 CHECKED const struct error *stack_watch_begin(struct context *context);
 /* ERROR_CANCELLED when the work must stop. A check within `max_age` is trusted. */
 CHECKED const struct error *stack_watch_check(struct context *context, millis max_age);
-/* The same, if only one read says that this Update is no rollback. */
+/* The same, before an answer: if only one read says that this Update is no rollback, or a later one says it
+ * is. */
 CHECKED const struct error *stack_watch_confirm(struct context *context);
 
 /* Whether work that has been stopped may still write, to take back what it has under way. */

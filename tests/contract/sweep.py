@@ -1,12 +1,14 @@
 """Runs a scenario with one fault, and then does what a user would."""
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from contract import lags
 from contract.other_writer import OtherWriter
 from contract.scenarios import Scenario
 from contract.site import LOGICAL_ID, Site
@@ -14,7 +16,6 @@ from e2e.lagging_reads import LAG_SECONDS
 from localaws.account import LocalAws
 from localaws.cloud import GENERATED_ID
 from localaws.gateway.journal import Call
-from localaws.past import LINKED_SERVICES
 from localaws.stack.responses import Answer, Request
 from localaws.stack.stack import StackEvent
 from localaws.stack.template import Json
@@ -40,13 +41,16 @@ class Fault:
     operation: str = ""
     nth: int = 0
     lasts: bool = False
+    lagging: tuple[str, ...] = ()
+    """The reads that lag throughout, by `seconds`."""
     seconds: int = 0
-    """Of a lag, whose `operation` may be several, with spaces between them."""
 
     def __str__(self) -> str:
-        if self.kind == "lag":
-            return f"lag of {self.seconds} s in {self.operation}"
-        return f"{self.kind} at {self.operation} #{self.nth}" if self.operation else f"twice {self.kind}"
+        if self.kind in DUPLICATES:
+            return f"twice {self.kind}"
+        place = f" at {self.operation} #{self.nth}" if self.operation else ""
+        lag = f" with {' '.join(self.lagging)} {self.seconds} s late" if self.lagging else ""
+        return self.kind + place + lag
 
 
 @dataclass
@@ -81,7 +85,7 @@ def run(scenario: Scenario, switches: Switches, fault: Fault | None = None) -> O
 def disturb(site: Site, scenario: Scenario, fault: Fault | None) -> Outcome:
     site.cloud.settle()
     earlier = site.cloud.snapshot()
-    if fault and fault.kind in ("stale", "lag"):
+    if fault and (fault.kind == "stale" or fault.lagging):
         site.gateway.remember()
     writer = OtherWriter(site)
     only_the_rollback = scenario.ends_in == "UPDATE_ROLLBACK_COMPLETE"
@@ -123,25 +127,18 @@ def faults_of(clean: Outcome) -> list[Fault]:
         for call, nth in _places(clean.calls)
         for kind in _kinds_at(call, writes_routes)
     ]
-    return [*map(Fault, DUPLICATES), *at_calls, *_lags(clean.calls)]
+    return [*map(Fault, DUPLICATES), *at_calls, *_faults_with_lags(clean)]
 
 
-def _lags(calls: list[Call]) -> list[Fault]:
-    """Of each read, of each service's reads, and of all.
-
-    A stack that lags holds the request up until the other lags have passed, so one group leaves it out.
-    """
-    reads = {(call.service, call.operation) for call in calls if _can_lag(call)}
-    services = {service for service, _ in reads}
-    groups = [{operation} for _, operation in reads]
-    for lagging in (*({each} for each in services), services - {"cloudformation"}, services):
-        groups.append({operation for service, operation in reads if service in lagging})
-    distinct = sorted({" ".join(sorted(group)) for group in groups if group})
-    return [Fault("lag", operations, seconds=seconds) for operations in distinct for seconds in LAG_SECONDS]
-
-
-def _can_lag(call: Call) -> bool:
-    return not call.is_write and call.service in (*LINKED_SERVICES, "cloudformation")
+def _faults_with_lags(clean: Outcome) -> Iterator[Fault]:
+    for reads in lags.groups_of_reads(clean.calls):
+        yield from (Fault("lag", lagging=reads, seconds=seconds) for seconds in LAG_SECONDS)
+    if clean.status not in ("CREATE_COMPLETE", "UPDATE_COMPLETE"):
+        return
+    writes = [(call.operation, nth) for call, nth in _places(clean.calls) if call.is_write]
+    for (operation, nth), reads in itertools.product(writes, lags.widest_groups(clean.calls)):
+        yield Fault("cancel", operation, nth, lagging=reads, seconds=max(LAG_SECONDS))
+        yield Fault("kill", operation, nth, lagging=reads, seconds=max(LAG_SECONDS))
 
 
 def _writes_actions(call: Call) -> bool:
@@ -174,19 +171,23 @@ def _places(calls: list[Call]) -> Iterator[tuple[Call, int]]:
 
 def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
     def cancel(_: Call) -> None:
-        if (fault.operation, fault.nth) == ("DescribeStacks", 1):
+        if (fault.operation, fault.nth) == ("DescribeStacks", 1) or "DescribeStacks" in fault.lagging:
             # Only their dates tell this request from its rollback. docs/testing.md lists the assumed gap.
             site.aws.cloudformation.start_late(LOGICAL_ID, 2)
         if site.stack.is_going_forward:
             site.stack.interrupt()
 
     inject = functools.partial(site.gateway.inject, operation=fault.operation, nth=fault.nth)
+    site.gateway.lag(fault.seconds, *fault.lagging)
     match fault.kind:
         case "in turn" | "at once":
             site.aws.cloudformation.custom.duplicates = fault.kind
         case "kill":
             # After the call has had its effect. To die before it is to die after the previous one.
             inject("after", run=lambda _: site.aws.function.kill_worker())
+        case "cancel" if fault.lagging:
+            # After the write, which the rollback then cannot see yet.
+            inject("after", run=cancel)
         case "cancel":
             # Throttled too, so that the rollback overtakes the request while that backs off.
             inject("before", run=cancel)
@@ -194,8 +195,7 @@ def _plan(site: Site, fault: Fault, writer: OtherWriter) -> None:
         case "stale":
             inject("stale", within=STALE_SECONDS)
         case "lag":
-            site.gateway.lag(fault.seconds, *fault.operation.split())
-            if "DescribeStackEvents" in fault.operation and "ROLLBACK" in site.stack.status:
+            if "DescribeStackEvents" in fault.lagging and "ROLLBACK" in site.stack.status:
                 # Only their dates tell the events of this rollback from those of the Update.
                 site.aws.cloudformation.start_late(LOGICAL_ID, 2)
         case "edit":

@@ -32,7 +32,7 @@ def assert_survives(scenario, switches, choose):
 def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
     def choose(faults):
         if kinds := request.config.getoption("--sweep-kinds"):
-            faults = [each for each in faults if each.kind in kinds.split(",")]
+            faults = [each for each in faults if {each.kind, each.lagging and "lag"} & set(kinds.split(","))]
         if SCENARIOS[name].only_lags:
             faults = [each for each in faults if each.kind == "lag"]
         if not faults:
@@ -68,31 +68,60 @@ def test_no_fault_leaves_anything_orphaned_or_doubled(name, switches, request):
         ("TargetGroupAssociation-ecs-delete-while-shifting", "stale", "DescribeRules"),
         # One denial left borrowed instances running.
         ("EcsDeployment-surge", "deny", "TerminateInstanceInAutoScalingGroup"),
-        # Both looks of a rollback saw a picture from before the Update, and it took nothing back.
-        ("BlueGreenListener-rollback", "lag", "DescribeListeners"),
-        ("EcsDeploymentGroup-rollback", "lag", "GetDeploymentGroup"),
-        # A rollback dropped its claim before what it should have removed could be seen.
-        ("TargetRegistration-undo-create", "lag", "DescribeTargetHealth"),
-        ("TargetGroupAssociation-rollback", "lag", "DescribeRules"),
-        # One call found what another did not know yet, or no longer knew.
-        ("EcsDeployment-restore", "lag", "GetDeploymentTarget"),
-        ("BlueGreenService-delete", "lag", "DescribeServices"),
-        # The attributes were those of the release before.
-        ("EcsDeployment-update", "lag", "DescribeServices"),
     ],
 )
 def test_a_fault_that_once_did_harm(name, kind, operation, switches):
     def choose(faults):
-        return [fault for fault in faults if (fault.kind, fault.operation) == (kind, operation)]
+        return [each for each in faults if (each.kind, each.operation, each.lagging) == (kind, operation, ())]
 
     assert_survives(SCENARIOS[name], switches, choose)
 
 
-def test_a_new_group_whose_reply_was_lost_is_found_though_its_tags_lag():
-    def choose(faults):
-        return [fault for fault in faults if (fault.kind, fault.operation) == ("lag", "ListTagsForResource")]
+def lags_of(read):
+    return lambda faults: [fault for fault in faults if (fault.kind, fault.lagging) == ("lag", (read,))]
 
-    assert_survives(SCENARIOS["EcsDeploymentGroup-create"], FLIPPED, choose)
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        # Both looks of a rollback saw a picture from before the Update, and it took nothing back.
+        ("BlueGreenListener-rollback", "DescribeListeners"),
+        ("EcsDeploymentGroup-rollback", "GetDeploymentGroup"),
+        # A rollback dropped its claim before what it should have removed could be seen.
+        ("TargetRegistration-undo-create", "DescribeTargetHealth"),
+        ("TargetGroupAssociation-rollback", "DescribeRules"),
+        # One call found what another did not know yet, or no longer knew.
+        ("EcsDeployment-restore", "GetDeploymentTarget"),
+        ("BlueGreenService-delete", "DescribeServices"),
+        # The attributes were those of the release before.
+        ("EcsDeployment-update", "DescribeServices"),
+    ],
+)
+def test_a_lag_that_once_did_harm(name, read, switches):
+    assert_survives(SCENARIOS[name], switches, lags_of(read))
+
+
+def test_a_new_group_whose_reply_was_lost_is_found_though_its_tags_lag():
+    assert_survives(SCENARIOS["EcsDeploymentGroup-create"], FLIPPED, lags_of("ListTagsForResource"))
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        # The cancelled request dropped its claim on a target that it could not see yet.
+        ("TargetRegistration-update", "RegisterTargets"),
+        ("TargetRegistration-function", "DeregisterTargets"),
+        # The rollback closed a loan whose raise it could not see yet.
+        ("EcsDeployment-surge", "SetDesiredCapacity"),
+        # The rollback counted on the room of an instance that had just been drained.
+        ("EcsDeployment-surge", "UpdateContainerInstancesState"),
+    ],
+)
+def test_a_cancel_that_once_did_harm_while_reads_lagged(name, write):
+    def choose(faults):
+        return [each for each in faults if (each.kind, each.operation) == ("cancel", write) and each.lagging]
+
+    assert_survives(SCENARIOS[name], USUAL, choose)
 
 
 @pytest.mark.parametrize("name", [name for name, each in SCENARIOS.items() if each.title == "update"])

@@ -12,7 +12,7 @@ LAG_SECONDS = (2, 7, 14)
 
 def lag_in_every_fifth_history(aws: LocalAws, seed: int) -> None:
     """About half of the reads then lag, each by its own time."""
-    if seed % 5 != 4:
+    if seed % 5 != 1:
         return
     chance = random.Random(f"lags {seed}")
     for service in LINKED_SERVICES:

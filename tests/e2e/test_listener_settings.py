@@ -210,7 +210,7 @@ def test_a_secret_is_compared_with_the_old_properties_and_never_shown(make_aws, 
     assert ACTIONS[kind] not in site.edit(kind, **EDITS[kind])[0]
     site.aws.cloudformation.fail_after(kind)
     writes = site.failed_edit(kind, **with_login(kind, "second-s3cret"))
-    assert len(writes) == 3  # A rollback runs twice, and cannot see that the secret is back.
+    assert len(writes) == 4  # A rollback runs three times, and cannot see that the secret is back.
     assert site.secret(kind) == SECRET
 
     site.edit(kind, **with_login(kind, "third-s3cret"))

@@ -4,6 +4,7 @@
 #include "bluegreen/capacity/give_back.h"
 #include "bluegreen/deploy/abandon.h"
 #include "bluegreen/deploy/checks.h"
+#include "bluegreen/deploy/diagnosis.h"
 #include "bluegreen/deploy/images.h"
 #include "bluegreen/deploy/launch.h"
 #include "bluegreen/deploy/revert.h"
@@ -12,6 +13,7 @@
 #include "bluegreen/logins.h"
 #include "bluegreen/propagation.h"
 #include "phases.h"
+#include "services/deployment.h"
 
 static bool is_to_be_created(const void *subject);
 static bool is_to_be_reverted(const void *subject);
@@ -177,9 +179,22 @@ const char *deploy_deployment_id(struct run *run)
 struct progress deploy_await_promotion(struct run *run, const struct pair *pair)
 {
     struct watch_state *watch = watch_state(run);
-    if (!*watch->new_group || !text_equal(watch->new_group, pair->idle))
+    bool is_shown = !*watch->new_group || !text_equal(watch->new_group, pair->idle);
+    if (is_shown && !watch->unpromoted_at)
         return done();
-    if (!may_await_change(run, &watch->unpromoted_at))
+
+    /* It may have been stopped during this wait, and the service may be yet to show that too. */
+    struct reply deployment = deployment_describe(run->aws, watch->id);
+    if (deployment.error)
+        return failed(deployment.error);
+    if (deployment_has_failed(deployment.body))
+        return failed(deployment_failure(deployment.body));
+    if (is_shown)
         return done();
-    return with_pause(again("the service to show deployment %s", watch->id), 1);
+    if (may_await_change(run, &watch->unpromoted_at))
+        return with_pause(again("the service to show deployment %s", watch->id), 1);
+    run_warn(run,
+             "The service does not show deployment %s yet, so the attributes may be the earlier release's.",
+             watch->id);
+    return done();
 }

@@ -101,7 +101,7 @@ static struct progress leave_old(void *subject)
         return failed(error);
     struct progress progress =
         detach_outdated(req, &association->pair, claim_needed_to_remove(req->is_rollback));
-    association_state(req->run)->has_left_old = is_done(progress);
+    association_state(req->run)->has_left_old = is_done(progress) && !request_defer_if_early(req);
     return progress;
 }
 

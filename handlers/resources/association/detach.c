@@ -214,7 +214,7 @@ static struct progress detach_group(struct detaching *detaching, const char *gro
     if (json_is_empty(held))
         return done();
     /* An entry that does not show yet would be left for good, with no claim to say whose it is. */
-    if (request_may_miss_reverted_writes(req))
+    if (request_defer_if_early(req))
         return done();
     error = claims_write(req->run, &claims, NULL, NULL, held);
     if (is_shared)

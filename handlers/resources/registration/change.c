@@ -7,11 +7,9 @@
 struct change change_begin_step(struct request *req)
 {
     static const struct saved_field fields[] = {
-        SAVED("added", struct change_state, added),
-        SAVED("displaced", struct change_state, displaced),
-        SAVED("refused", struct change_state, refused),
-        SAVED("refusedAt", struct change_state, refused_at),
-        {0},
+        SAVED("added", struct change_state, added),          SAVED("accepted", struct change_state, accepted),
+        SAVED("displaced", struct change_state, displaced),  SAVED("refused", struct change_state, refused),
+        SAVED("refusedAt", struct change_state, refused_at), {0},
     };
     return (struct change){
         .req = req,

@@ -7,6 +7,7 @@
 /* Saved from one step to the next. The lists are sets of targets, as targets.h makes them. */
 struct change_state {
     cJSON *added;     /* what this request has registered */
+    cJSON *accepted;  /* those of them that AWS is known to have taken, whatever a late read shows */
     cJSON *displaced; /* the function that it took out of a Lambda group to make room */
     cJSON *refused;   /* what a rollback could not put back */
     long refused_at;  /* when AWS first refused a target */

@@ -35,7 +35,7 @@ static bool lacks_invoke_permission(const struct error *refusal)
 static bool may_pass(const struct change *change, const struct error *refusal)
 {
     if (error_has_code(refusal, "TooManyTargets"))
-        return !json_is_empty(change->state->displaced);
+        return !json_is_empty(change->state->displaced) || request_defer_if_early(change->req);
     return error_has_code(refusal, "InvalidTarget") || lacks_invoke_permission(refusal);
 }
 
@@ -74,11 +74,12 @@ static const struct error *put_back_singly(struct change *change, const cJSON *m
     return NULL;
 }
 
-static void remember_added(struct change_state *state, const cJSON *targets)
+static cJSON *with_names_of(const cJSON *known, const cJSON *targets)
 {
-    state->added = targets_except(state->added, targets);
+    cJSON *all = targets_except(known, targets);
     json_each(target, targets)
-        json_push(state->added, json_of("name", json_text(target, "name")));
+        json_push(all, json_of("name", json_text(target, "name")));
+    return all;
 }
 
 static cJSON *unregistered(const struct change *change)
@@ -89,16 +90,24 @@ static cJSON *unregistered(const struct change *change)
 static struct progress register_missing(struct change *change, const cJSON *missing)
 {
     struct request *req = change->req;
-    remember_added(change->state, missing); /* before the call, whose reply may be lost */
+    struct change_state *state = change->state;
+    state->added = with_names_of(state->added, missing); /* before the call, whose reply may be lost */
     const struct error *error = group_targets_add(req->run, &change->group, missing);
     if (needs_room(change, error))
         error = displace(change, missing);
     if (req->is_rollback && is_about_the_target(error))
         error = put_back_singly(change, missing);
     if (may_pass(change, error) &&
-        run_may_wait(req->run, &change->state->refused_at, SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED))
+        run_may_wait(req->run, &state->refused_at, SECONDS_FOR_A_TARGET_TO_BE_ACCEPTED))
         return again("the load balancer to accept the targets (%s)", error->code);
-    return look_again_unless(with_remedy(change, error));
+    if (error)
+        return failed(with_remedy(change, error));
+
+    bool is_repeated = json_is_empty(targets_except(missing, state->accepted));
+    state->accepted = with_names_of(state->accepted, targets_except(missing, state->refused));
+    if (is_repeated)
+        return again("the load balancer to list the new targets");
+    return look_again();
 }
 
 struct progress register_targets(void *subject)
@@ -126,6 +135,9 @@ struct progress take_out_new_targets(void *subject)
 
     /* A target of the old list that this request only put back is part of the earlier state. */
     const cJSON *added = targets_except(targets_among(change->wanted, change->state->added), change->earlier);
+    cJSON *registered = targets_among(unregistered(change), change->state->accepted);
+    json_push_all(registered, change->group.registered);
+    change->group.registered = registered;
     error = group_targets_release(req->run, &change->group, added, CLAIM_MADE);
     if (error)
         return failed(error);

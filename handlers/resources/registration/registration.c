@@ -148,7 +148,7 @@ static struct progress remove_targets(struct request *req)
     if (create_failed && !request_may_clear_remains(req))
         return done();
     /* A target that does not show yet would be left for good, with no claim to say whose it is. */
-    if (request_may_miss_reverted_writes(req))
+    if (request_defer_if_early(req))
         return done();
 
     struct group_targets group;
