@@ -2,6 +2,7 @@
 
 #include "bluegreen/capacity/repayment.h"
 #include "bluegreen/capacity/share.h"
+#include "bluegreen/propagation.h"
 #include "numbers.h"
 #include "phases.h"
 #include "services/auto_scaling.h"
@@ -57,6 +58,20 @@ static struct progress finish_repayment(void *subject)
     if (!is_done(progress))
         return progress;
     return look_again();
+}
+
+/* That run may have drained the instance a moment ago, and then its room cannot be counted on. */
+static bool counts_on_a_chosen_instance(const void *subject)
+{
+    const struct borrowing *borrowing = subject;
+    const char *id = borrowing->ledger.own.draining;
+    return *id && json_is(json_find(borrowing->room->instances, "id", id), "status", "ACTIVE");
+}
+
+static struct progress await_late_draining(void *subject)
+{
+    struct borrowing *borrowing = subject;
+    return await_steady(borrowing->run, text_format("instance %s", borrowing->ledger.own.draining), NULL);
 }
 
 static bool awaits_a_raise(const void *subject)
@@ -211,6 +226,7 @@ static struct progress await_instances(void *subject)
 /* clang-format off */
 static const struct phase borrow_phases[] = {
     {"finish-repayment",  finish_repayment,         was_being_repaid,            .starts_over = true},
+    {"confirm-room",      await_late_draining,      counts_on_a_chosen_instance, .starts_over = true},
     {"reduce-loan",       reduce_loan,              is_beyond_max_size,          .starts_over = true},
     {"record-loan",       record_loan,              is_to_be_recorded,           .starts_over = true},
     {"drop-reservation",  drop_reservation,         reserves_room_that_it_lacks, .starts_over = true},
@@ -261,12 +277,7 @@ static struct progress secure_with_group(struct run *run, const struct capacity_
     if (!borrowing.ledger.group)
         return failed(
             error_new("%s Auto Scaling group %s does not exist.", room_shortfall(room), spec->scaling_group));
-    /* An earlier run may have drained it a moment ago, though it is still read as ACTIVE. */
-    struct room usable = *room;
-    if (*borrowing.ledger.own.draining)
-        usable = room_without(room, borrowing.ledger.own.draining);
-    borrowing.room = &usable;
-    borrowing.share = share_count(&borrowing.ledger, &usable, !borrow_state(run)->has_recorded_loan);
+    borrowing.share = share_count(&borrowing.ledger, room, !borrow_state(run)->has_recorded_loan);
     return phases_run(run, &borrow_table, &borrowing);
 }
 

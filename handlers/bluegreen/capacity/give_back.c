@@ -9,29 +9,29 @@ enum {
     SECONDS_BETWEEN_LOOKS = 15
 };
 
-static struct progress repay_any_loan(struct run *run, const struct capacity_spec *spec,
+static struct progress repay_any_loan(struct ledger *ledger, const struct capacity_spec *spec,
                                       const char *scaling_group, struct group_ref group_ref)
 {
+    struct run *run = ledger->run;
     if (capacity_is_borrowed(run))
         run_outlast_denials(run);
-    struct ledger ledger;
-    struct progress progress = ledger_read(run, scaling_group, spec->borrower, &ledger);
+    struct progress progress = ledger_read(run, scaling_group, spec->borrower, ledger);
     /* A provider that may not read the group cannot have borrowed from it. */
     if (error_has_kind(progress.error, ERROR_DENIED) && !capacity_is_borrowed(run))
         return done();
     if (!is_done(progress))
         return progress;
-    if (!ledger.own.is_open)
-        return done_unless(reactivate_forgotten_instance(&ledger));
+    if (!ledger->own.is_open)
+        return done_unless(reactivate_forgotten_instance(ledger));
 
     /* Instances that stay cost money, and nothing says when the next chance to return them will come. */
     run_outlast_denials(run);
     if (spec->service.name)
-        return loan_repay(&ledger, spec->service);
+        return loan_repay(ledger, spec->service);
     struct reply group = deployment_group_describe(run->aws, group_ref);
     if (group.error)
         return failed(group.error);
-    return loan_repay(&ledger, group_service(group.body));
+    return loan_repay(ledger, group_service(group.body));
 }
 
 static const char *outlook(const struct capacity_spec *spec, const char *scaling_group)
@@ -46,7 +46,8 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
 {
     if (!*scaling_group)
         return done();
-    struct progress progress = repay_any_loan(run, spec, scaling_group, group);
+    struct ledger ledger = {.run = run};
+    struct progress progress = repay_any_loan(&ledger, spec, scaling_group, group);
     if (error_has_kind(progress.error, ERROR_UNAVAILABLE) && repayment_may_wait(run))
         progress = again("AWS to answer, so that instances can be given back");
 
@@ -54,7 +55,7 @@ static struct progress give_back_to(struct run *run, const struct capacity_spec 
     if (error_has_kind(progress.error, ERROR_CANCELLED))
         return progress;
     if (progress.error && !error_calls_for_another_look(progress.error)) {
-        reactivate_on_giving_up(run);
+        reactivate_on_giving_up(&ledger);
         run_warn(run, "Instances borrowed from %s may not have been given back; %s. %s", scaling_group,
                  outlook(spec, scaling_group), progress.error->message);
         return done();

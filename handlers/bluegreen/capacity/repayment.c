@@ -115,10 +115,15 @@ static struct progress close_loan(void *subject)
     const struct error *error = reactivate_chosen_instance(repayment);
     if (error)
         return failed(error);
-    if (instances_to_return(repayment->ledger) > 0)
+    long kept = instances_to_return(repayment->ledger);
+    /* The loan stays open, so that a later request can go on. */
+    if (kept > 0 && run_seconds_left(repayment->run) <= SECONDS_KEPT_FOR_CLOSING)
+        return failed(error_new("ServiceTimeout left no time for %s: %s.", text_count(kept, "instance"),
+                                repayment->why_the_rest_stay));
+    if (kept > 0)
         run_warn(repayment->run, "%s of %s could not be given back: %s. Its desired capacity was %ld before.",
-                 text_count(instances_to_return(repayment->ledger), "borrowed instance"),
-                 repayment->ledger->group_name, repayment->why_the_rest_stay, repayment->ledger->own.base);
+                 text_count(kept, "borrowed instance"), repayment->ledger->group_name,
+                 repayment->why_the_rest_stay, repayment->ledger->own.base);
     return done_unless(ledger_close(repayment->ledger));
 }
 

@@ -106,7 +106,7 @@ struct progress choose_instance(void *subject)
     repayment->state->leaving = leaving;
 
     if (run_seconds_left(repayment->run) <= SECONDS_KEPT_FOR_CLOSING)
-        return keep_the_rest(repayment, "there was no time left");
+        return keep_the_rest(repayment, "none could be chosen");
     const cJSON *members = scaling_group_members(repayment->ledger->group);
     struct reply chosen = reply_of(NULL);
     if (has_members_to_spare(repayment, members) &&

@@ -11,7 +11,7 @@ static struct progress begin_draining(struct repayment *repayment, const cJSON *
     const char *id = json_text(instance, "id");
     bool is_repeated = json_is(state->drained, "id", id);
     const struct error *error = instance_set_status(repayment->run->aws, cluster, instance, "DRAINING");
-    if (error_is_lasting(error))
+    if (error_is_lasting(error) || error_has_kind(error, ERROR_DENIED_FOR_NOW))
         return failed(error);
     state->drained = json_of("id", id, "arn", json_text(instance, "arn"), "cluster", cluster);
     state->idle = "";
@@ -56,7 +56,7 @@ struct progress drain_instance(void *subject)
                               running > 0 ? SECONDS_FOR_AN_INSTANCE : SECONDS_FOR_TASKS_TO_STOP))
         return again("instance %s to drain", id);
     if (looks_empty)
-        return keep_the_rest(repayment, text_format("there was no time to confirm that %s is empty", id));
+        return keep_the_rest(repayment, text_format("%s has yet to be confirmed empty", id));
     return keep_the_rest(repayment, text_format("%s did not drain in time", id));
 }
 
@@ -106,14 +106,12 @@ const struct error *reactivate_forgotten_instance(const struct ledger *ledger)
     return reactivate(ledger, json_text(drained, "cluster"), drained);
 }
 
-void reactivate_on_giving_up(struct run *run)
+void reactivate_on_giving_up(const struct ledger *ledger)
 {
-    struct repayment_state *state = repayment_state(run);
-    if (!state->drained)
+    const cJSON *drained = repayment_state(ledger->run)->drained;
+    if (!drained)
         return;
-    const struct error *error =
-        instance_set_status(run->aws, json_text(state->drained, "cluster"), state->drained, "ACTIVE");
+    const struct error *error = reactivate(ledger, json_text(drained, "cluster"), drained);
     if (error)
-        warn_of_draining(run, json_text(state->drained, "id"), error);
-    state->drained = NULL;
+        warn_of_draining(ledger->run, json_text(drained, "id"), error);
 }

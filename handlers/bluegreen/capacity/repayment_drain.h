@@ -13,4 +13,4 @@ CHECKED const struct error *reactivate_chosen_instance(const struct repayment *r
 /* For an instance that this run has drained, if a duplicate of the run has since taken it off the tag. */
 CHECKED const struct error *reactivate_forgotten_instance(const struct ledger *ledger);
 /* For the instance that this run has drained, when an error ends the repayment. It warns if it cannot. */
-void reactivate_on_giving_up(struct run *run);
+void reactivate_on_giving_up(const struct ledger *ledger);

@@ -67,15 +67,3 @@ const char *room_shortfall(const struct room *room)
                        room->pair->service_ref.cluster, room->fit.tasks, text_count(room->wanted, "task"),
                        cause_of_shortfall(room), remedy_for_shortfall(room));
 }
-
-struct room room_without(const struct room *room, const char *instance_id)
-{
-    struct room left = *room;
-    cJSON *instances = json_copy(room->instances);
-    json_each_editable(instance, instances)
-        if (json_is(instance, "id", instance_id))
-            json_set_text(instance, "status", "DRAINING");
-    left.instances = instances;
-    left.fit = fit_count(&left.demand, instances, left.wanted);
-    return left;
-}

@@ -21,5 +21,3 @@ CHECKED const struct error *room_survey(struct run *run, const struct capacity_s
 bool room_is_short(const struct room *room);
 /* A sentence that says what is missing, and how many instances would make up for it. */
 const char *room_shortfall(const struct room *room);
-/* As it is once that instance is DRAINING. */
-struct room room_without(const struct room *room, const char *instance_id);

@@ -124,10 +124,12 @@ def test_an_instance_that_stays_takes_tasks_again_though_a_late_read_shows_it_ac
 
 
 @pytest.mark.parametrize("timeout", [20, 25])
-def test_an_instance_that_there_is_no_time_to_look_at_twice_takes_tasks_again(site, timeout):
+def test_an_instance_that_there_is_no_time_for_takes_tasks_until_the_next_update(site, timeout):
     assert site.update({"Deployment": {"ServiceTimeout": timeout}}) == "UPDATE_COMPLETE"
-    assert "there was no time" in site.attribute("Warnings")
-    assert_given_back(site, size=4)
+    assert "ServiceTimeout left no time for 1 instance" in site.attribute("Warnings")
+    assert {each.status for each in instances(site)} == {"ACTIVE"}
+    assert site.update({"Deployment": {"ServiceTimeout": 600}}) == "UPDATE_COMPLETE"
+    assert_given_back(site, size=3)
 
 
 def test_an_instance_takes_tasks_again_when_the_deployment_group_goes_while_it_drains(aws, site):
@@ -148,6 +150,25 @@ def test_an_instance_takes_tasks_again_when_an_error_ends_the_repayment(aws, sit
     give_back(site)
     assert "may not have been given back" in site.attribute("Warnings")
     assert {each.status for each in instances(site)} == {"ACTIVE"}
+
+
+def test_an_error_does_not_end_the_draining_of_an_instance_that_another_loan_returns(aws, site):
+    def contest(_):
+        leave_a_loan(site, draining=drained(site).ec2_id, owner="z-goes-last")
+        aws.gateway.inject("deny", "ListTasks", always=True)
+
+    aws.gateway.inject("after", DRAIN, run=contest)
+    give_back(site)
+    assert "may not have been given back" in site.attribute("Warnings")
+    assert drained(site)
+
+
+def test_an_instance_that_may_not_be_drained_still_has_room_for_the_next_release(aws):
+    site = Releases(aws, EXAMPLE)
+    aws.gateway.inject("deny", DRAIN, always=True)
+    for image in ("web:2", "web:3"):
+        assert (site.update(Image=image), site.serving) == ("UPDATE_COMPLETE", {image})
+        assert "DRAINING" not in site.attribute("Warnings")
 
 
 def test_a_late_list_does_not_end_a_task_that_was_placed_just_before_the_draining(aws):
