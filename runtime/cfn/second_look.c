@@ -16,6 +16,7 @@ struct second_look_state {
     bool is_doubting; /* the last step's refusal has not been believed yet */
     long doubted_at;
     bool is_second_pass;
+    bool pass_began_early; /* its later steps do not repeat the work of its first */
 };
 
 static struct second_look_state *second_look_state(struct context *context)
@@ -24,6 +25,7 @@ static struct second_look_state *second_look_state(struct context *context)
         SAVED("doubting", struct second_look_state, is_doubting),
         SAVED("doubtedAt", struct second_look_state, doubted_at),
         SAVED("secondPass", struct second_look_state, is_second_pass),
+        SAVED("passBeganEarly", struct second_look_state, pass_began_early),
         {0},
     };
     return run_state(&context->loop.run,
@@ -56,17 +58,19 @@ static long seconds_until_earlier_writes_show(struct context *context)
     return seconds_until_it_shows(context, stack_phase_age(context));
 }
 
-static bool may_miss_reverted_writes(struct context *context)
+static bool takes_writes_back(struct context *context)
 {
-    if (!context->is_early || context->request.old_were_invalid)
-        return false;
-    return stack_phase_behind_delete(context) == STACK_ROLLING_BACK;
+    enum stack_phase phase = stack_phase_behind_delete(context);
+    /* A Delete whose stack cannot be read may be a rollback's. */
+    if (phase == STACK_UNKNOWN || phase == STACK_OUT_OF_REACH)
+        return context->request.type == REQUEST_DELETE && context->event->source == EVENT_CLOUDFORMATION;
+    return phase == STACK_ROLLING_BACK && !context->request.old_were_invalid;
 }
 
 bool request_defer_if_early(struct request *req)
 {
     struct context *context = context_of(req);
-    context->has_deferred = may_miss_reverted_writes(context);
+    context->has_deferred = context->is_early && takes_writes_back(context);
     return context->has_deferred;
 }
 
@@ -112,7 +116,8 @@ static bool needs_another_pass(struct context *context)
     bool is_idle_delete = context->request.type == REQUEST_DELETE && !context->loop.aws.has_written;
     if (stack_phase(context) != STACK_ROLLING_BACK && !is_idle_delete)
         return false;
-    return !second_look_state(context)->is_second_pass || may_miss_reverted_writes(context);
+    const struct second_look_state *state = second_look_state(context);
+    return !state->is_second_pass || (state->pass_began_early && takes_writes_back(context));
 }
 
 /* The second pass comes soon, since most lags are short. A third waits for the longest. */
@@ -120,6 +125,7 @@ static struct progress begin_another_pass(struct context *context)
 {
     bool was_second_pass = second_look_state(context)->is_second_pass;
     second_look_state(context)->is_second_pass = true;
+    second_look_state(context)->pass_began_early = false;
     loop_forget_all_but(&context->loop, TEXTS(STACK_STATE, SECOND_LOOK_STATE));
     if (was_second_pass)
         return look_again_in(seconds_until_earlier_writes_show(context));
@@ -134,6 +140,8 @@ struct progress with_second_look(struct context *context, step run_step)
 
     context->is_early = seconds_until_earlier_writes_show(context) > 0;
     context->has_deferred = false;
+    if (context->is_early)
+        second_look_state(context)->pass_began_early = true;
     const cJSON *before = loop_save(loop);
     bool had_written = loop->aws.has_written;
     loop->aws.has_written = false;

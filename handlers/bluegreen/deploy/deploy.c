@@ -194,7 +194,7 @@ struct progress deploy_await_promotion(struct run *run, const struct pair *pair)
     if (may_await_change(run, &watch->unpromoted_at))
         return with_pause(again("the service to show deployment %s", watch->id), 1);
     run_warn(run,
-             "The service does not show deployment %s yet, so the attributes may be the earlier release's.",
+             "The service does not show deployment %s as live, so the attributes may be another release's.",
              watch->id);
     return done();
 }

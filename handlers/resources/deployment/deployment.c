@@ -36,7 +36,7 @@ static struct progress apply(struct request *req)
     struct deploy_target target;
     progress = read_target(req, &target);
     if (is_done(progress))
-        progress = deploy_await_promotion(req->run, &target.pair);
+        progress = rollback_must_finish(req, deploy_await_promotion(req->run, &target.pair));
     if (!is_done(progress))
         return progress;
     warn_if_not_live(release_request_of(req), &target.pair);

@@ -123,7 +123,7 @@ struct progress service_answer(struct service_job *job)
     const struct error *error = read_pair(job, &pair);
     if (error)
         return failed(error);
-    struct progress progress = deploy_await_promotion(job->req->run, &pair);
+    struct progress progress = rollback_must_finish(job->req, deploy_await_promotion(job->req->run, &pair));
     if (!is_done(progress))
         return progress;
     warn_of_what_is_not_live(job, &pair);

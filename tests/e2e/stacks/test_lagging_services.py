@@ -5,6 +5,7 @@ import pytest
 from contract.subjects import ASSOCIATION, RULE, SERVICE
 from e2e.deployment.loans import EXAMPLE, assert_given_back
 from e2e.deployment.releases import Releases
+from e2e.routed_service import SECRET, RoutedService, forward, with_login
 from e2e.stacks.test_stale_pictures import when_rollback_begins
 
 LAG = 14
@@ -89,6 +90,35 @@ def test_a_rollback_deploys_nothing_while_the_service_is_yet_to_show_codedeploys
     assert (site.update(Image="web:2"), site.serving, len(site.deployments)) == (ROLLED_BACK, {"web:1"}, 1)
 
 
+def test_a_rollback_fails_if_its_own_deployment_is_stopped_before_the_service_shows_it(make_aws):
+    aws = make_aws()
+    site = Releases(aws)
+    aws.cloudformation.fail_after("Deployment")
+
+    def stop():
+        aws.cloud.call(
+            "codedeploy", "StopDeployment", deploymentId=site.deployments[-1].id, autoRollbackEnabled=True
+        )
+
+    def disturb_the_restoration(_):
+        aws.gateway.lag(LAG, "DescribeServices")
+        site.when_shifted(100, lambda: aws.clock.after(4, stop))
+
+    aws.gateway.inject("before", "CreateDeployment", nth=2, run=disturb_the_restoration)
+    waiting = {"Deployment": {"WaitFor": "Succeeded"}}
+    assert (site.update(waiting, Image="web:2"), site.serving) == ("UPDATE_ROLLBACK_FAILED", {"web:2"})
+
+
+def test_a_delete_that_cannot_read_its_stack_removes_what_a_killed_create_has_just_made(aws):
+    site = RULE.site(aws)
+    earlier = aws.cloud.snapshot()
+    aws.gateway.inject("deny", "DescribeStacks", always=True)
+    aws.gateway.lag(LAG, "DescribeRules")
+    aws.gateway.inject("after", "CreateRule", run=lambda _: aws.function.kill_worker())
+    assert site.attempt() == "ROLLBACK_COMPLETE"
+    assert aws.cloud.snapshot()["elbv2"] == earlier["elbv2"]
+
+
 @pytest.mark.parametrize("cancel_after", [45, 135])
 def test_a_rollback_that_first_misjudges_its_stack_still_gives_instances_back(make_aws, cancel_after):
     aws = make_aws(provider_parameters={"AllowSurge": "true"})
@@ -112,6 +142,16 @@ def test_a_rollback_takes_back_what_a_request_wrote_before_it_learned_of_the_can
     assert site.attempt(RULE.change) == ROLLED_BACK
     assert aws.gateway.calls("ModifyRule")
     assert site.state() == earlier
+
+
+def test_a_rollback_that_is_slow_to_verify_a_login_still_looks_at_the_conditions_again(aws):
+    site = RoutedService(aws, Rule=with_login("Rule"))
+    conditions = site.route("Rule").conditions
+    aws.clock.advance(60)
+    aws.gateway.lag(LAG, "DescribeRules")
+    aws.clock.after(8, site.stack.cancel)
+    site.failed_edit("Rule", Actions=[forward()], Conditions=RULE.change["Conditions"])
+    assert (site.route("Rule").conditions, site.secret("Rule")) == (conditions, SECRET)
 
 
 def test_a_create_waits_for_its_new_stack_to_be_found(aws):
