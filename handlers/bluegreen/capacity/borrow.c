@@ -164,7 +164,12 @@ static struct progress raise_capacity(void *subject)
     long desired = smaller_of(ledger_needed_capacity(ledger), json_int(ledger->group, "MaxSize"));
     if (desired <= ledger_desired_capacity(ledger))
         return done();
-    struct progress progress = ledger_confirm(ledger);
+    struct progress progress = done();
+    /* An earlier run may have closed its loan a moment ago, and nobody would then give the instances back. */
+    if (!borrow_state(ledger->run)->has_recorded_loan)
+        progress = await_steady(ledger->run, "the loan", json_string(loan_tag_value(&ledger->own)));
+    if (is_done(progress))
+        progress = ledger_confirm(ledger);
     if (!is_done(progress))
         return progress;
     return done_unless(scaling_group_set_capacity(ledger->run->aws, ledger->group_name, desired));

@@ -205,6 +205,18 @@ def test_room_that_another_service_has_borrowed_is_not_counted_on(aws, own_loan)
     assert aws.gateway.calls("SetDesiredCapacity", "CreateDeployment")[0].time >= returned
 
 
+def test_a_loan_that_has_just_been_closed_is_not_raised_on_a_late_read(aws):
+    site = Releases(aws, EXAMPLE)
+    tag_group(site, loan_key(site), f"{int(aws.clock.now())} 2 2")
+    aws.gateway.lag(14, "DescribeAutoScalingGroups")
+    aws.clock.advance(60)
+    tag = {"ResourceId": group_of(site).name, "ResourceType": "auto-scaling-group", "Key": loan_key(site)}
+    aws.cloud.call("autoscaling", "DeleteTags", Tags=[tag])
+    assert site.update(Image="web:2") == "UPDATE_COMPLETE"
+    assert any(call.was_stale for call in aws.gateway.journal)
+    assert_given_back(site)
+
+
 def test_a_reservation_without_room_does_not_take_what_a_later_loan_has_borrowed(aws):
     site = Releases(aws, EXAMPLE)
     now, tags = int(aws.clock.now()), group_of(site).tags
