@@ -45,8 +45,7 @@ static bool is_refusal(const struct error *error)
     return is_not_found(error) || (error_has_kind(error, ERROR_FINAL) && !*error->code);
 }
 
-/* Until every read shows a change of that age, as far as the deadline allows. It is 0 or less from then on.
- */
+/* Until every read shows a change of that age, as far as the deadline allows. Then 0 or less. */
 static long seconds_until_it_shows(const struct context *context, long age)
 {
     return smaller_of(SECONDS_FOR_A_CHANGE_TO_SHOW - age,
@@ -92,8 +91,7 @@ static long seconds_of_doubt(struct context *context, const struct error *refusa
     return 0;
 }
 
-/* `before` is the state before the step. What it concluded from the same reads, its warnings too, is dropped.
- */
+/* Drops what the step concluded from the same reads, its warnings too, by going back to `before`. */
 static struct progress doubt(struct context *context, const struct error *refusal, const cJSON *before)
 {
     struct loop *loop = &context->loop;

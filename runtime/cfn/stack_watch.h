@@ -24,8 +24,7 @@ enum stack_phase stack_phase_behind_delete(struct context *context);
 CHECKED const struct error *stack_watch_begin(struct context *context);
 /* ERROR_CANCELLED when the work must stop. A check within `max_age` is trusted. */
 CHECKED const struct error *stack_watch_check(struct context *context, millis max_age);
-/* The same, before an answer: if only one read says that this Update is no rollback, or a later one says it
- * is. */
+/* The same before an answer, if the request's phase rests on one read or has proved wrong. */
 CHECKED const struct error *stack_watch_confirm(struct context *context);
 
 /* Whether work that has been stopped may still write, to take back what it has under way. */

@@ -33,7 +33,7 @@ struct repayment {
 struct repayment_state *repayment_state(struct run *run);
 /* Whether the wait for the present instance is within the limit, and leaves time to close the loan. */
 bool may_wait_for_instance(struct run *run, long limit_seconds);
-/* The remaining instances stay, and the loan is closed. */
+/* The remaining instances stay. The loan is then closed, unless time has run out. */
 CHECKED struct progress keep_the_rest(struct repayment *repayment, const char *why);
 bool has_more_to_return(const void *subject);
 /* The one that the loan's tag names, if the cluster lists it. */
