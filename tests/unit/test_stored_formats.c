@@ -8,12 +8,13 @@
     "'StackUpdated':'2023-11-14T22:13:00Z','StackChecked':1700000850000,'HasWritten':true,'Polls':1," \
     "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'deployment':'d-1'}}"
 
-#define VERSION_2                                                                                      \
+#define VERSION_2_WITH(stack_members)                                                                  \
     "{'Version':2,'Hop':1,'Started':1700000000000,'Ends':1700003600000,'HasWritten':true,'Polls':1,"   \
     "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'sample':{'text':'d-1'}," \
     "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z',"                                     \
     "'newest':{'StackStatus':'UPDATE_IN_PROGRESS','LastUpdatedTime':'2023-11-14T22:13:00Z'},"          \
-    "'firstRead':1700000000000,'checked':1700000850000}}}"
+    "'firstRead':1700000000000," stack_members "'checked':1700000850000}}}"
+#define VERSION_2 VERSION_2_WITH("'knownSince':1700000000000,")
 
 static struct progress tell_owner(struct request *req)
 {
@@ -83,6 +84,14 @@ TEST(a_hand_over_of_version_2_is_read)
 {
     sample_type.apply = tell_state;
     assert_json(json_get(answer_to(handed_over("Create", VERSION_2)), "Data"),
+                "{'Text':'d-1','Operation':'2023-11-14T22:13:00Z','Warnings':'Hot.'}");
+    assert_int_equal(script_count("DescribeStacks"), 0);
+}
+
+TEST(a_hand_over_of_version_2_without_known_since_is_read)
+{
+    sample_type.apply = tell_state;
+    assert_json(json_get(answer_to(handed_over("Create", VERSION_2_WITH(""))), "Data"),
                 "{'Text':'d-1','Operation':'2023-11-14T22:13:00Z','Warnings':'Hot.'}");
     assert_int_equal(script_count("DescribeStacks"), 0);
 }
