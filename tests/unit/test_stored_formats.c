@@ -8,13 +8,14 @@
     "'StackUpdated':'2023-11-14T22:13:00Z','StackChecked':1700000850000,'HasWritten':true,'Polls':1," \
     "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'deployment':'d-1'}}"
 
-#define VERSION_2_WITH(stack_members)                                                                  \
-    "{'Version':2,'Hop':1,'Started':1700000000000,'Ends':1700003600000,'HasWritten':true,'Polls':1,"   \
-    "'UnsureWrites':0,'WaitingFor':'the kettle','Warnings':['Hot.'],'State':{'sample':{'text':'d-1'}," \
-    "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z',"                                     \
-    "'newest':{'StackStatus':'UPDATE_IN_PROGRESS','LastUpdatedTime':'2023-11-14T22:13:00Z'},"          \
+#define VERSION_2_WITH(states, stack_members)                                                        \
+    "{'Version':2,'Hop':1,'Started':1700000000000,'Ends':1700003600000,'HasWritten':true,'Polls':1," \
+    "'UnsureWrites':0,'WaitingFor':'the "                                                            \
+    "kettle','Warnings':['Hot.'],'State':{'sample':{'text':'d-1'}," states                           \
+    "'stack':{'phase':'Forward','updated':'2023-11-14T22:13:00Z',"                                   \
+    "'newest':{'StackStatus':'UPDATE_IN_PROGRESS','LastUpdatedTime':'2023-11-14T22:13:00Z'},"        \
     "'firstRead':1700000000000," stack_members "'checked':1700000850000}}}"
-#define VERSION_2 VERSION_2_WITH("'knownSince':1700000000000,")
+#define VERSION_2 VERSION_2_WITH("'secondLook':{'passBeganEarly':true},", "'knownSince':1700000000000,")
 
 static struct progress tell_owner(struct request *req)
 {
@@ -88,10 +89,10 @@ TEST(a_hand_over_of_version_2_is_read)
     assert_int_equal(script_count("DescribeStacks"), 0);
 }
 
-TEST(a_hand_over_of_version_2_without_known_since_is_read)
+TEST(a_hand_over_of_version_2_without_its_optional_members_is_read)
 {
     sample_type.apply = tell_state;
-    assert_json(json_get(answer_to(handed_over("Create", VERSION_2_WITH(""))), "Data"),
+    assert_json(json_get(answer_to(handed_over("Create", VERSION_2_WITH("", ""))), "Data"),
                 "{'Text':'d-1','Operation':'2023-11-14T22:13:00Z','Warnings':'Hot.'}");
     assert_int_equal(script_count("DescribeStacks"), 0);
 }
